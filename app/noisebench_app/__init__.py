@@ -1,0 +1,1 @@
+"""The Noisebench application: command line, window and report."""

@@ -1,0 +1,1 @@
+"""Edges at a stated confidence."""

@@ -1,0 +1,1 @@
+"""A Profile for other programs, and against limits."""

@@ -1,0 +1,1 @@
+"""What an image is: its channels, how its levels are stored, and how it is shown."""

@@ -1,0 +1,63 @@
+"""The channels of mono, RGB and Bayer images."""
+
+from typing import Literal, cast, get_args
+
+import numpy as np
+
+from noisebench.errors import NoisebenchError
+from noisebench.image.arrays import Image
+
+Bayer = Literal["RGGB", "BGGR", "GRBG", "GBRG"]
+
+MONO = ("Y",)
+RGB = ("R", "G", "B")
+MOSAIC = ("R", "Gr", "Gb", "B")
+
+
+def as_bayer(pattern: str | None) -> Bayer | None:
+    """A pattern as a user typed it, checked."""
+    if pattern is not None and str(pattern).upper() not in get_args(Bayer):
+        raise NoisebenchError(
+            f"{pattern!r} is not a Bayer pattern. Use one of {', '.join(get_args(Bayer))}."
+        )
+    return None if pattern is None else cast(Bayer, pattern.upper())
+
+
+def channel_names(image: Image, bayer: Bayer | None) -> tuple[str, ...]:
+    if image.ndim == 3 and bayer:
+        raise NoisebenchError("The image is RGB, not a mosaic. Leave out the `bayer` option.")
+    return RGB if image.ndim == 3 else MOSAIC if bayer else MONO
+
+
+def cell_offsets(bayer: Bayer) -> tuple[tuple[int, int], ...]:
+    """`(row, column)` of R, Gr, Gb and B within the 2×2 cell. Gr shares its rows with R."""
+    row, column = divmod(bayer.index("R"), 2)
+    return (row, column), (row, 1 - column), (1 - row, column), (1 - row, 1 - column)
+
+
+def planes(image: Image, bayer: Bayer | None) -> list[Image]:
+    """A 2-D view per channel, in the order of `channel_names`."""
+    if image.ndim == 3:
+        return [image[..., channel] for channel in range(3)]
+    if bayer is None:
+        return [image]
+    return [image[row::2, column::2] for row, column in cell_offsets(bayer)]
+
+
+def refuse_undeclared_mosaic(image: Image, bayer: Bayer | None) -> None:
+    """A mosaic measured as mono would mix its colors into one wrong line."""
+    if bayer is None and image.ndim == 2 and looks_like_mosaic(image):
+        raise NoisebenchError(
+            "The image looks like a Bayer mosaic. Give its pattern with the `bayer` option "
+            f"(--bayer): one of {', '.join(get_args(Bayer))}."
+        )
+
+
+def looks_like_mosaic(image: Image) -> bool:
+    """Whether pixels two apart are clearly more alike than neighbors, across and down."""
+    sample = image[:: max(1, len(image) // 128) | 1].astype(np.float32)
+    if min(sample.shape) < 8:
+        return False
+    near = np.abs(sample[:, 1:-1] - sample[:, :-2]).mean()
+    far = np.abs(sample[:, 2:] - sample[:, :-2]).mean()
+    return bool(near > 1.3 * far)

@@ -1,0 +1,42 @@
+"""Hot loops: compiled by numba, free of the GIL, and spread over the cores by rows."""
+
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
+from typing import Any, TypeVar, cast
+
+import numba
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+Result = TypeVar("Result")
+
+CORES = os.cpu_count() or 1
+_MIN_BAND_ROWS = 32
+# Reordering lets sums vectorize; NaN and infinity keep their meaning.
+_OPTIONS = {
+    "nogil": True,
+    "error_model": "numpy",
+    "fastmath": {"reassoc", "contract", "nsz", "arcp"},
+}
+
+
+def kernel(function: Function) -> Function:
+    """Compile `function` on first use, and keep the machine code for later runs."""
+    try:
+        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+    except RuntimeError:  # No folder is writable.
+        return cast(Function, numba.njit(**_OPTIONS)(function))
+
+
+def in_bands(work: Callable[[int, int], Result], rows: int) -> list[Result]:
+    """Call `work(start, stop)` on one band of `rows` per core, and return the results in order.
+
+    numba's own `parallel=True` aborts the process when two threads use it at once.
+    """
+    bands = max(1, min(CORES, rows // _MIN_BAND_ROWS))
+    first, *rest = pairwise(rows * band // bands for band in range(bands + 1))
+    # A pool per call costs 0.1 ms, and leaves no thread behind to break a fork or an exit.
+    with ThreadPoolExecutor(bands) as pool:
+        others = [pool.submit(work, *band) for band in rest]
+        return [work(*first), *(other.result() for other in others)]

@@ -1,0 +1,1 @@
+"""From frames, or from one image, to a Profile."""

@@ -1,0 +1,68 @@
+"""One channel's temporal noise: the Intensity-Skellam line, or a curve where the line fails."""
+
+import numpy as np
+from pydantic import NonNegativeFloat, PositiveFloat
+
+from noisebench.image.arrays import FloatArray
+from noisebench.model.curve import Curve
+from noisebench.model.record import Record
+
+
+class Point(Record):
+    """The variance measured at one level."""
+
+    level: float
+    """Mean level, DN."""
+    variance: NonNegativeFloat
+    """DN²."""
+    error: NonNegativeFloat
+    """Standard error of the variance, DN²."""
+
+
+class ChannelNoise(Record):
+    """Temporal variance against level: `slope * level + intercept`, unless there is a curve."""
+
+    name: str
+    slope: float
+    """DN² per DN."""
+    intercept: float
+    """DN². A black level makes it negative."""
+    slope_error: NonNegativeFloat = 0.0
+    """Standard error of the slope."""
+    intercept_error: NonNegativeFloat = 0.0
+    """Standard error of the intercept."""
+    error_covariance: float = 0.0
+    """Covariance of slope and intercept."""
+    floor: PositiveFloat
+    """Least variance at any level, DN². It holds below the black level, where the line does not."""
+    measured: tuple[float, float] | None = None
+    """Lowest and highest level measured, DN. Outside them the model is extrapolated."""
+    curve: Curve | None = None
+    """Replaces the line where the data rejected it."""
+    points: tuple[Point, ...] = ()
+    """What was fitted."""
+
+    def variance(self, levels: FloatArray, channel: int) -> FloatArray:
+        """Variance of this channel, which is index `channel` on the last axis of `levels`."""
+        if self.curve:
+            return np.maximum(self.curve.variance(levels, channel), self.floor)
+        return np.maximum(self.slope * levels[..., channel] + self.intercept, self.floor)
+
+    def error(self, levels: FloatArray, channel: int) -> FloatArray:
+        """Standard error of `variance`."""
+        level = levels[..., channel]
+        if self.curve:
+            return self.curve.relative_error(level) * self.variance(levels, channel)
+        spread = (level * self.slope_error) ** 2 + self.intercept_error**2
+        return np.sqrt(np.maximum(spread + 2 * level * self.error_covariance, 0))
+
+
+class Correlation(Record):
+    """How alike the temporal noise of two samples is. All near 0 on an unprocessed sensor."""
+
+    neighbors: float
+    """Between adjacent pixels of one channel: demosaicing, smoothing or compression."""
+    frames: float
+    """Between consecutive frames: temporal denoising."""
+    channels: tuple[float, ...] = ()
+    """Between R and G, R and B, G and B of one pixel; empty unless the camera is RGB."""

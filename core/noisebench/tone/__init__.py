@@ -1,0 +1,1 @@
+"""Tone mapping that compensates for noise."""
