@@ -1,0 +1,11 @@
+"""Benchmarks print Markdown tables, which the docs quote as they are."""
+
+from collections.abc import Iterable, Sequence
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    for row in (header, ["---"] * len(header)):
+        print("|", " | ".join(row), "|")
+    for cells in rows:
+        print("|", " | ".join(map(str, cells)), "|", flush=True)
+    print()
