@@ -1,0 +1,1 @@
+"""Image files, one module per family. A library is imported only when a file needs it."""
