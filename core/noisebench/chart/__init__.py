@@ -1,5 +1,6 @@
 """The ColorChecker: its layout, and finding it in an image."""
 
+from noisebench.chart.finder import find_chart, follow_chart
 from noisebench.chart.layout import Chart
 
-__all__ = ["Chart"]
+__all__ = ["Chart", "find_chart", "follow_chart"]

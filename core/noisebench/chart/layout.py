@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
+from noisebench.errors import NoisebenchError
 from noisebench.image.arrays import BoolArray, FloatArray
 
 ROWS, COLUMNS = 4, 6
@@ -61,7 +62,21 @@ class Chart:
     @classmethod
     def from_corners(cls, corners: ArrayLike) -> Self:
         """The flat chart whose `corners` these are."""
-        return cls(_project(GRID, _OUTLINE, np.asarray(corners, float)))
+        points = np.asarray(corners, float)
+        if points.shape != (4, 2) or not np.isfinite(points).all():
+            raise NoisebenchError("A chart has four corners. Give each as a finite (x, y).")
+        if not _is_roomy(points):
+            raise NoisebenchError(
+                "The chart's corners cross, fold inward or leave no room for its patches. "
+                "Put them at dark skin, bluish green, black and white, in that order."
+            )
+        return cls(_project(GRID, _OUTLINE, points))
+
+    @property
+    def pitch(self) -> float:
+        """The usual distance between neighboring patches, in pixels."""
+        steps = np.gradient(self.centers.reshape(ROWS, COLUMNS, 2), axis=(0, 1))
+        return float(np.sqrt(np.median(np.abs(np.linalg.det(np.stack(steps, axis=2))))))
 
     @property
     def corners(self) -> FloatArray:
@@ -75,6 +90,16 @@ class Chart:
         offsets = [-across - down, across - down, across + down, down - across]
         half_diagonals = np.stack(offsets, axis=2).reshape(-1, 4, 2) * _SAMPLED_SHARE / 2
         return np.asarray(self.centers[:, None] + half_diagonals)
+
+
+def _is_roomy(corners: FloatArray) -> bool:
+    """Convex, either way round, and every corner a pixel per row clear of the sides it is not on."""
+    sides = np.roll(corners, -1, axis=0) - corners
+    lengths = np.linalg.norm(sides, axis=1)
+    following = np.roll(sides, -1, axis=0)
+    turns = sides[:, 0] * following[:, 1] - sides[:, 1] * following[:, 0]
+    least = ROWS * np.maximum(lengths, np.roll(lengths, -1))
+    return bool((turns > least).all() or (turns < -least).all())
 
 
 def _project(points: FloatArray, source: FloatArray, target: FloatArray) -> FloatArray:

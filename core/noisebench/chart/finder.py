@@ -1,0 +1,57 @@
+"""Find the chart in an image, and follow it from frame to frame."""
+
+from os import PathLike
+
+import numpy as np
+
+from noisebench.chart.blobs import find_blobs
+from noisebench.chart.lattice import find_lattices
+from noisebench.chart.layout import Chart
+from noisebench.chart.placement import arrange, settle
+from noisebench.chart.pyramid import Level, build_pyramid
+from noisebench.image.arrays import Image, as_image
+from noisebench.image.channels import as_bayer, channel_names
+
+_MAX_SEARCHED_PIXELS = 4_000_000
+_MIN_SIDE = 24  # px: four rows of the smallest patches that can be found.
+_STILL = 0.03  # Of the pitch.
+
+
+def find_chart(image: Image | str | PathLike[str], *, bayer: str | None = None) -> Chart | None:
+    """The ColorChecker in a mono, RGB or mosaic image, or `None` unless it is surely there."""
+    if not isinstance(image, np.ndarray):
+        from noisebench.sources import read_picture  # Only files need the readers.
+
+        image, encoding = read_picture(image, bayer=bayer)
+        bayer = encoding.bayer
+    return follow_chart(image, None, bayer=bayer)
+
+
+def follow_chart(image: Image, previous: Chart | None, *, bayer: str | None = None) -> Chart | None:
+    """Like `find_chart`, but quick near `previous`, which it returns while nothing has changed."""
+    pixels, pattern = as_image(image), as_bayer(bayer)
+    channel_names(pixels, pattern)  # Refuses a pattern for an RGB image.
+    if min(pixels.shape[:2]) < _MIN_SIDE:
+        return None
+    pyramid = build_pyramid(pixels, pattern)
+    chart = settle(pyramid, previous) if previous else None
+    chart = chart or _search(pyramid)
+    return previous if chart and previous and _unchanged(chart, previous) else chart
+
+
+def _search(pyramid: list[Level]) -> Chart | None:
+    """Coarse levels first: they are cheap, and hold the large charts of a bench."""
+    for level in reversed(pyramid):
+        if level.pixels.shape[0] * level.pixels.shape[1] > _MAX_SEARCHED_PIXELS:
+            break
+        for lattice in find_lattices(find_blobs(level.pixels)):
+            if (guess := arrange(level, lattice)) and (chart := settle(pyramid, guess)):
+                return chart
+    return None
+
+
+def _unchanged(chart: Chart, previous: Chart) -> bool:
+    moved = np.linalg.norm(chart.centers - previous.centers, axis=1)[chart.visible]
+    return bool(
+        (moved < _STILL * chart.pitch).all() and np.array_equal(chart.visible, previous.visible)
+    )
