@@ -1,0 +1,127 @@
+"""P(observed level | clean level) of one channel, as a banded matrix on a grid of levels."""
+
+from math import erfc
+
+import numpy as np
+
+from noisebench.image.arrays import FloatArray, IntArray
+from noisebench.kernels import kernel
+from noisebench.tone.scale import Scale
+
+_REACH = 5.5
+"""Standard deviations of noise that the band holds, each way."""
+_POOL = 3.0
+"""Standard deviations over which `pooled` sums, each way."""
+
+
+class Likelihood:
+    """Gaussian noise (eq. 7) of a variance that follows the level, rounded and clipped.
+
+    The clean level takes the values in `nodes`. Each node has a cell of observed levels around
+    it; the first and the last cell hold what clips. 8-bit data has a node per code.
+    """
+
+    def __init__(self, scale: Scale, variance: FloatArray) -> None:
+        """`variance` is DN² at each of the scale's levels, quantization included."""
+        self.levels = levels = scale.levels
+        sigma = np.sqrt(np.maximum(variance - scale.step**2 / 12, variance / 100))
+        black = int(np.abs(levels - scale.black).argmin())
+        self.entries = _choose_nodes(levels, sigma, black)
+        """Which of the scale's levels are the nodes."""
+        self.nodes, self.sigma = levels[self.entries], sigma[self.entries]
+        self.lit = self.entries >= black
+        """Noise reaches below the black level, but light does not."""
+
+        self._first_entries = np.r_[0, (self.entries[:-1] + self.entries[1:]) // 2 + 1]
+        self._first_entries[[1, -1]] = 1, len(levels) - 1
+        inner = self._first_entries[1:]
+        self.borders = (levels[inner - 1] + levels[inner]) / 2
+        """DN between neighboring cells."""
+        self.centers = np.r_[levels[0], (self.borders[:-1] + self.borders[1:]) / 2, levels[-1]]
+
+        lower, upper = np.r_[-np.inf, self.borders], np.r_[self.borders, np.inf]
+        highest = np.maximum.accumulate(self.nodes + _REACH * self.sigma)
+        lowest = np.minimum.accumulate((self.nodes - _REACH * self.sigma)[::-1])[::-1]
+        starts = np.searchsorted(highest, lower)
+        # Whole vector registers make the products several times faster.
+        width = min(-((starts - np.searchsorted(lowest, upper)).min() // 32) * 32, len(starts))
+        self.starts = np.minimum(starts, len(starts) - width)
+        self.band = _gaussian_band(lower, upper, self.nodes, self.sigma, self.starts, width)
+        """`band[cell, k]` is P(cell | node `starts[cell] + k`)."""
+
+        in_sigmas = np.cumsum(np.gradient(self.nodes) / self.sigma)
+        self._pool = np.searchsorted(in_sigmas, [in_sigmas - _POOL, in_sigmas + _POOL])
+
+    def by_cell(self, per_level: FloatArray) -> FloatArray:
+        """Sums within each cell of values given at the scale's levels."""
+        return np.add.reduceat(per_level, self._first_entries)
+
+    def at_levels(self, per_cell: FloatArray) -> FloatArray:
+        """Values of the cells, interpolated to the scale's levels."""
+        return np.asarray(np.interp(self.levels, self.centers, per_cell))
+
+    def pooled(self, per_cell: FloatArray) -> FloatArray:
+        """Sums over the cells that noise mixes with each cell."""
+        running = np.concatenate(([0], np.cumsum(per_cell)))
+        return np.asarray(running[self._pool[1]] - running[self._pool[0]])
+
+    def over_nodes(self, per_node: FloatArray) -> FloatArray:
+        """Σ P(cell | node)·value over the nodes, for each cell: eq. 20, given the prior."""
+        return _product(self.band, self.starts, np.asarray(per_node, np.float64))
+
+    def over_cells(self, per_cell: FloatArray) -> FloatArray:
+        """Σ P(cell | node)·value over the cells, for each node."""
+        return np.bincount(self.columns().ravel(), (self.band * per_cell[:, None]).ravel())
+
+    def columns(self) -> IntArray:
+        """The node of each element of `band`."""
+        return np.asarray(self.starts[:, None] + np.arange(self.band.shape[1]))
+
+    def of_node(self, node: int) -> FloatArray:
+        """P(cell | `node`) for each cell."""
+        column = node - self.starts
+        cells = np.flatnonzero((column >= 0) & (column < self.band.shape[1]))
+        return np.bincount(cells, self.band[cells, column[cells]], len(self.nodes))
+
+
+def _choose_nodes(levels: FloatArray, sigma: FloatArray, black: int) -> IntArray:
+    """Three nodes per σ, more near black where curves are steep, and at most one per level."""
+    if len(levels) <= 256:
+        return np.arange(len(levels))
+    spacing = np.minimum(sigma / 3, sigma / 24 + np.abs(levels - levels[black]) / 6)
+    spacing = np.minimum(spacing, levels[-1] / 255)
+    passed = np.cumsum(np.minimum(np.gradient(levels) / spacing, 1))
+    chosen = np.diff(np.floor(passed - passed[black] + 1e-6), prepend=-np.inf) > 0
+    chosen[[black, -1]] = True
+    return np.flatnonzero(chosen)
+
+
+@kernel
+def _gaussian_band(
+    lower: FloatArray,
+    upper: FloatArray,
+    nodes: FloatArray,
+    sigma: FloatArray,
+    starts: IntArray,
+    width: int,
+) -> FloatArray:
+    band = np.zeros((len(starts), width), np.float32)
+    for cell in range(len(starts)):
+        for k in range(width):
+            node = starts[cell] + k
+            low = (lower[cell] - nodes[node]) / sigma[node]
+            high = (upper[cell] - nodes[node]) / sigma[node]
+            if low < _REACH and high > -_REACH:
+                band[cell, k] = (erfc(low * 0.5**0.5) - erfc(high * 0.5**0.5)) / 2
+    return band
+
+
+@kernel
+def _product(band: FloatArray, starts: IntArray, vector: FloatArray) -> FloatArray:
+    sums = np.empty(len(band))
+    for cell in range(len(band)):
+        row, part, total = band[cell], vector[starts[cell] :], 0.0
+        for k in range(len(row)):
+            total += row[k] * part[k]
+        sums[cell] = total
+    return sums

@@ -1,0 +1,171 @@
+"""Tone mapping of one image, or of a video frame by frame."""
+
+from numbers import Real
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike
+
+from noisebench.errors import NoisebenchError
+from noisebench.files import StrPath
+from noisebench.image.arrays import FloatArray, Image
+from noisebench.image.channels import Bayer, planes
+from noisebench.image.display import demosaic
+from noisebench.image.encoding import Picture
+from noisebench.model.profile import Profile
+from noisebench.sources import read_picture
+from noisebench.tone.compensation import COMPENSATIONS, Posterior, Response
+from noisebench.tone.curves import ToneCurve, tabulate
+from noisebench.tone.prior import check_histograms, estimate_prior, given_prior
+from noisebench.tone.scale import Scale
+from noisebench.tone.scene import Scene
+
+ImageLike = Image | Picture | StrPath
+
+_DTYPES = ("uint8", "uint16", "float16", "float32", "float64")
+
+
+def tone_map(
+    image: ImageLike,
+    profile: Profile,
+    curve: ToneCurve,
+    *,
+    compensation: str = "bayes",
+    prior: ArrayLike | None = None,
+    denoise: bool | str = False,
+    dtype: DTypeLike | None = None,
+    bayer: str | None = None,
+) -> Image:
+    """Map `image` through `curve`, less the bias that the curve makes of the camera's noise.
+
+    curve: `Gamma`, `Log`, `Hill` or any rising function from [0, 1] to [0, 1], of
+        x = (level − black)/(white − black).
+    compensation: "bayes" (the paper's NBC2), "scaled" (NBC1) or "none".
+    prior: the clean image's histogram, in counts or shares, shaped `(bins,)` or
+        `(channels, bins)`. Bins are one per level, or equal parts of 0 to white. By default it
+        is estimated from `image`.
+    denoise: True for the noise model's own denoiser, "nlm" for the paper's non-local means.
+    dtype: by default the image's. White becomes 255, 65535 or 1.0.
+
+    A mosaic comes out as RGB. NaN and −∞ count as level 0, and +∞ as white.
+
+    >>> from noisebench import Gamma
+    >>> profile = Profile.linear(0, 64, white_level=255, channels=1)
+    >>> tone_map(np.uint8([[0, 32, 255]]), profile, Gamma(3), compensation="none")
+    array([[  0, 128, 255]], dtype=uint8)
+    """
+    mapper = ToneMapper(profile, curve, compensation=compensation, prior=prior)
+    return mapper.map(image, denoise=denoise, dtype=dtype, bayer=bayer)
+
+
+def histogram(image: ImageLike, profile: Profile, *, bayer: str | None = None) -> FloatArray:
+    """`(channels, bins)` counts of a clean image, such as the average of a burst: a `prior`."""
+    picture = read_picture(image, bayer=bayer)
+    bayer, _, white = profile.fit_to(picture)
+    if profile.step or picture.pixels.dtype.kind != "f":
+        bins, limits = round(white) + 1, (-0.5, round(white) + 0.5)
+    else:
+        bins, limits = 2**18, (0.0, white)
+    channels = (np.clip(plane, 0, np.float32(white)) for plane in planes(picture.pixels, bayer))
+    return np.array([np.histogram(plane, bins, limits)[0] for plane in channels], np.float64)
+
+
+class ToneMapper:
+    """`tone_map` for the frames of a video, for use by one thread at a time.
+
+    Its prior holds still while the scene does, and follows at once when the scene changes.
+    """
+
+    def __init__(
+        self,
+        profile: Profile,
+        curve: ToneCurve,
+        *,
+        compensation: str = "bayes",
+        prior: ArrayLike | None = None,
+    ) -> None:
+        if not isinstance(profile, Profile):
+            raise NoisebenchError(
+                f"{type(profile).__name__} is not a profile. Get one from calibrate, estimate or "
+                "Profile.load."
+            )
+        if not isinstance(compensation, str) or compensation not in COMPENSATIONS:
+            raise NoisebenchError(
+                f"{compensation!r} is not a compensation. Use one of {', '.join(COMPENSATIONS)}."
+            )
+        tabulate(curve, np.linspace(0, 1, 1001))
+        self._profile, self._curve, self._compensation = profile, curve, compensation
+        self._histograms = None if prior is None else check_histograms(prior, len(profile.noise))
+        self._scene: Scene | None = None
+        self._plain = np.empty(0)
+        self._posteriors: list[Posterior] = []
+
+    def map(
+        self,
+        image: ImageLike,
+        *,
+        denoise: bool | str = False,
+        dtype: DTypeLike | None = None,
+        bayer: str | None = None,
+    ) -> Image:
+        """The next frame, tone-mapped. The options are those of `tone_map`."""
+        picture = read_picture(image, bayer=bayer)
+        pixels = picture.pixels
+        bayer, black, white = self._profile.fit_to(picture)
+        wanted = _output_dtype(dtype, image, pixels)
+        if bayer and min(pixels.shape) < 3:
+            raise NoisebenchError("The mosaic is too small to demosaic. Give 3×3 pixels or more.")
+        scale = Scale.of(pixels, black, white, self._profile.step)
+        if self._scene is None or self._scene.scale != scale:
+            self._scene, self._plain = Scene(self._profile, scale), tabulate(self._curve, scale.x)
+
+        # OpenCV's tables and demosaicing take fewer types than users may ask for.
+        working = wanted if wanted.kind == "u" else np.dtype(np.uint16 if bayer else np.float32)
+        result = scale.look_up(pixels, bayer, self._tables(self._scene, pixels, bayer), working)
+        result = demosaic(result, bayer) if bayer else result
+        if wanted.kind == "f" and working.kind == "u":
+            return np.divide(result, np.float32(65535), out=np.empty(result.shape, wanted))
+        return result.astype(wanted, copy=False)
+
+    def response(self, confidence: float = 0.99) -> tuple[Response, ...]:
+        """Per channel, the curves that the last frame went through, with the posterior band."""
+        if not (isinstance(confidence, Real) and 0 < float(confidence) < 1):
+            raise NoisebenchError(
+                f"A confidence of {confidence!r} is impossible. Give one between 0 and 1."
+            )
+        if self._scene is None:
+            raise NoisebenchError("The response depends on the image. Map a frame first.")
+        posteriors = self._posteriors or self._infer(self._scene)
+        return tuple(
+            posterior.response(name, self._compensation, confidence)
+            for name, posterior in zip(self._profile.channels, posteriors, strict=True)
+        )
+
+    def _tables(self, scene: Scene, pixels: Image, bayer: Bayer | None) -> FloatArray:
+        scene.add(pixels, bayer)
+        if self._compensation == "none":
+            return np.tile(self._plain, (len(self._profile.noise), 1))
+        self._posteriors = self._infer(scene)
+        return np.array([posterior.table(self._compensation) for posterior in self._posteriors])
+
+    def _infer(self, scene: Scene) -> list[Posterior]:
+        posteriors = []
+        for channel, likelihood in enumerate(scene.likelihoods):
+            counts = likelihood.by_cell(scene.counts[channel])
+            if self._histograms is None:
+                prior = estimate_prior(likelihood, counts)
+            else:
+                prior = given_prior(likelihood, scene.scale, self._histograms[channel], counts)
+            posteriors.append(Posterior(likelihood, prior, self._plain))
+        return posteriors
+
+
+def _output_dtype(asked: DTypeLike | None, image: ImageLike, pixels: Image) -> np.dtype[np.generic]:
+    if asked is None:
+        given = image.dtype if isinstance(image, np.ndarray) else pixels.dtype
+        return np.dtype(given.name) if given.name in _DTYPES else pixels.dtype
+    try:
+        return np.dtype(_DTYPES[_DTYPES.index(np.dtype(asked).name)])
+    except (TypeError, ValueError) as error:
+        raise NoisebenchError(
+            f"The output cannot be of type {asked!r}. Use one of {', '.join(_DTYPES)}."
+        ) from error

@@ -1,0 +1,32 @@
+"""How close a tone-mapped image is to its reference."""
+
+import cv2
+import numpy as np
+
+from noisebench.errors import NoisebenchError
+from noisebench.image.arrays import Image
+
+
+def full_scale(dtype: np.dtype[np.generic]) -> float:
+    """White in a tone-mapped image."""
+    return 1.0 if dtype.kind == "f" else 2.0 ** (8 * dtype.itemsize) - 1
+
+
+def psnr(result: Image, reference: Image, *, ignore_bias: bool = False) -> float:
+    """Peak signal-to-noise ratio in dB of two tone-mapped images, whose dtypes may differ.
+
+    `ignore_bias` gives the paper's eq. 25, which takes the error's variance for its mean square.
+    """
+    if result.shape != reference.shape:
+        raise NoisebenchError(
+            f"Images of shapes {result.shape} and {reference.shape} cannot be compared. "
+            "Tone-map both from the same source."
+        )
+    a, b = (image.reshape(len(image), -1) for image in (result, reference))
+    error = cv2.addWeighted(
+        a, 1 / full_scale(a.dtype), b, -1 / full_scale(b.dtype), 0, dtype=cv2.CV_32F
+    )
+    bias, deviation = (figure.item() for figure in cv2.meanStdDev(error))
+    power = deviation**2 + (0 if ignore_bias else bias**2)
+    # Below this, only the rounding of float32 is left.
+    return float(-10 * np.log10(power)) if power > 1e-14 else np.inf
