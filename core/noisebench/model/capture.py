@@ -33,3 +33,16 @@ class Labels(Record):
     serial_number: str = ""
     operator: str = ""
     notes: str = ""
+
+
+def differences(first: Settings, second: Settings) -> list[str]:
+    """The settings that both recorded and that differ, such as "gain 6 against 12"."""
+    return [
+        f"{name.replace('_', ' ')} {_spell(first[name])} against {_spell(second[name])}"
+        for name in first
+        if name in second and _spell(first[name]) != _spell(second[name])
+    ]
+
+
+def _spell(value: float | str) -> str:
+    return value if isinstance(value, str) else f"{value:g}"
