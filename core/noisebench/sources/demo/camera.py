@@ -31,7 +31,7 @@ _CONTROLS = (
     Control("gain", "dB", 6.0, automatic=False, limits=(0.0, 24.0)),
     Control("white_balance", "K", 5000.0, automatic=False, limits=(2800.0, 7500.0)),
 )
-_ELECTRONS_PER_MS = 48.0  # From a perfect white under the lamp.
+_ELECTRONS_PER_MS = 45.0  # From a perfect white under the lamp.
 
 
 class DemoCamera(Camera):

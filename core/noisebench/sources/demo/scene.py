@@ -69,7 +69,7 @@ def _draw_shelf(canvas: FloatArray) -> None:
     depth = np.sqrt(np.maximum(1 - x * x - y * y, 0))
     shading = 0.25 + 0.75 * np.maximum(0.66 * depth - 0.5 * x - 0.55 * y, 0)
     canvas[780:1000, 1560:1780][depth > 0] = shading[depth > 0, None] * (1, 0.75, 0.45)
-    _write(canvas, "SHADOW", (1510, 716), 72, 0.7)
+    _write(canvas, "SHADOW", (1496, 716), 68, 0.7)
     canvas[_SHELF] *= _SHADOW * np.linspace(1.6, 0.8, 680, dtype=np.float32)[:, None]
 
 
