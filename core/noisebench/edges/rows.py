@@ -1,0 +1,72 @@
+"""What the methods' kernels share: reading rows, and thinning scores.
+
+A score map is float32 `(H, W)`. Its magnitude is the evidence for an edge; it is positive where
+the level changes mostly from left to right, and negative where it changes from top to bottom.
+"""
+
+import numpy as np
+
+from noisebench.image.arrays import BoolArray, FloatArray, Image
+from noisebench.kernels import in_bands, kernel
+
+
+def with_channel_axis(image: Image) -> Image:
+    """`(H, W, channels)` and contiguous, so that mono and RGB share one compiled kernel."""
+    pixels = np.ascontiguousarray(image).reshape(*image.shape[:2], -1).view()
+    pixels.flags.writeable = False  # numba would compile again for a read-only image.
+    return pixels
+
+
+@kernel
+def load_row(pixels: Image, y: int, out: FloatArray) -> None:
+    """Row `y` as planes in `out`, which is wider by a margin. The image's border is repeated."""
+    height, width, channels = pixels.shape
+    margin = (out.shape[1] - width) // 2
+    row = pixels[min(max(y, 0), height - 1)].ravel()
+    if channels == 3:
+        red, green, blue = out[0, margin:], out[1, margin:], out[2, margin:]
+        for x in range(width):
+            red[x], green[x], blue[x] = row[3 * x], row[3 * x + 1], row[3 * x + 2]
+    else:
+        gray = out[0, margin:]
+        for x in range(width):
+            gray[x] = row[x]
+    for c in range(channels):
+        for x in range(margin):
+            out[c, x], out[c, margin + width + x] = out[c, margin], out[c, margin + width - 1]
+
+
+def thin(scores: FloatArray, *, ridge: float, significant: float) -> tuple[BoolArray, BoolArray]:
+    """The maxima across edges that score over `ridge`, and all pixels over `significant`."""
+    ridges, above = np.empty(scores.shape, bool), np.empty(scores.shape, bool)
+    limits = np.float32(ridge), np.float32(significant)
+    in_bands(lambda start, stop: _thin(scores, *limits, ridges, above, start, stop), len(scores))
+    return ridges, above
+
+
+@kernel
+def _thin(
+    scores: FloatArray,
+    ridge: np.float32,
+    significant: np.float32,
+    ridges: BoolArray,
+    above: BoolArray,
+    start: int,
+    stop: int,
+) -> None:
+    height, width = scores.shape
+    outside = np.zeros(width, np.float32)
+    padded = np.zeros(width + 2, np.float32)
+    for y in range(start, stop):
+        up = scores[y - 1] if y > 0 else outside
+        down = scores[y + 1] if y + 1 < height else outside
+        row, ridge_row, above_row = scores[y], ridges[y], above[y]
+        for x in range(width):
+            padded[x + 1] = abs(row[x])
+            above_row[x] = abs(row[x]) > significant
+        for x in range(width):
+            here, across = padded[x + 1], row[x] > 0
+            # A sharp step scores the same on both of its sides: keep one.
+            peak_across = (here > padded[x]) & (here >= padded[x + 2])
+            peak_down = (here > abs(up[x])) & (here >= abs(down[x]))
+            ridge_row[x] = (here > ridge) & ((across & peak_across) | (~across & peak_down))
