@@ -10,7 +10,7 @@ from noisebench.image.arrays import FloatArray, Image
 _SQUARE = np.ones((3, 3), np.uint8)
 _SURROUNDINGS = (31, 31)  # px: wider than the patches that one level of the pyramid is to find.
 _FLAT_SHARE = 0.85
-_AREAS = (6, 3000)  # px²
+_AREAS = (5, 3000)  # px²
 # Area over the root of the covariance's determinant is 12 for every parallelogram.
 _MIN_COMPACTNESS = 10.8
 _MAX_ELONGATION = 4.5
@@ -55,4 +55,5 @@ def _flat_mask(pixels: Image) -> Image:
     roughness = cv2.sqrt(ranges.astype(np.float32))
     usual = cv2.blur(roughness, _SURROUNDINGS)
     usual *= _FLAT_SHARE
-    return np.less(roughness, usual).view(np.uint8)
+    flat = np.less(roughness, usual).view(np.uint8)
+    return cv2.morphologyEx(flat, cv2.MORPH_OPEN, _SQUARE)  # Drops specks, and cuts thin leaks.

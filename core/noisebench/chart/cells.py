@@ -5,6 +5,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from noisebench.chart.layout import grid_steps
 from noisebench.image.arrays import BoolArray, FloatArray, Image
 
 _STEP = 0.05  # Of the pitch, between samples.
@@ -22,6 +23,8 @@ class Cells(NamedTuple):
     """`(N, channels)`, DN"""
     unevenness: FloatArray
     """DN: how far the measured box departs from one color."""
+    contrast: FloatArray
+    """DN between the place and what surrounds it."""
     inside: BoolArray
     """The measured box is within the image."""
     outlined: BoolArray
@@ -32,27 +35,29 @@ class Cells(NamedTuple):
 
 def read_cells(pixels: Image, grid: FloatArray) -> Cells:
     """`grid` is `(rows, columns, 2)`: the expected centers, in pixels."""
-    down, across = (step.reshape(-1, 2) for step in np.gradient(grid, axis=(0, 1)))
+    across, down = grid_steps(grid)
     centers = grid.reshape(-1, 2)
     tiles = _rectify(pixels, centers, across, down)
     core, box = (slice(_REACH - size, _REACH + size + 1) for size in (_CORE, _BOX))
-    profiles = np.stack([tiles[:, core].mean(axis=1), tiles[:, :, core].mean(axis=2)], axis=1)
+    bands = np.stack([tiles[:, core], tiles[:, :, core].swapaxes(1, 2)], axis=1)
+    profiles = np.einsum("nabsc->nasc", bands) / bands.shape[2]
     colors = profiles[:, 0, core].mean(axis=1)
-    departures = np.abs(profiles - colors[:, None, None]).sum(axis=3)
-    before, after, contrast = _outline(departures)
+    departures = np.einsum("nasc->nas", np.abs(profiles - colors[:, None, None])) / len(colors.T)
+    before, after, contrasts = _outline(departures)
+    contrast = contrasts.min(axis=1)
 
     extent = (np.abs(across) + np.abs(down)) * _BOX * _STEP
     last = np.array(pixels.shape[1::-1]) - 1
     inside = ((centers >= extent) & (centers + extent <= last)).all(axis=1)
     roughness = departures[:, :, core].mean(axis=(1, 2))
     widths = before + after
-    outlined = inside & (contrast.min(axis=1) > 5 * roughness) & (widths > 0.5).all(axis=1)
+    outlined = inside & (contrast > 4 * roughness) & (widths > 0.5).all(axis=1)
     if outlined.any():
         usual = np.median(widths[outlined], axis=0)
         outlined &= (np.abs(widths - usual) < _WIDTH_TOLERANCE).all(axis=1)
     shift = (after - before) / 2
     middles = centers + shift[:, :1] * across + shift[:, 1:] * down
-    return Cells(colors, _unevenness(tiles[:, box, box]), inside, outlined, middles)
+    return Cells(colors, _unevenness(tiles[:, box, box]), contrast, inside, outlined, middles)
 
 
 def _rectify(

@@ -4,17 +4,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from noisebench.chart.layout import REFLECTANCES
+from noisebench.chart.layout import GRID, REFLECTANCES
 from noisebench.image.arrays import BoolArray, FloatArray
 
 # The chart as cameras render it: linear or gamma-coded, exposed well or 2.5 times too long.
 _RENDERINGS = np.array(
-    [np.minimum(REFLECTANCES * over, 1) ** power for over in (1, 2.5) for power in (1, 0.45)]
+    [np.minimum(REFLECTANCES * over, 1) ** power for over in (1, 3) for power in (0.8, 0.3)]
 )
 # What one channel may respond to: the eye's luminance, a bare sensor, or light of one color.
-_RESPONSES = np.array([(0.25, 0.65, 0.1), (0.4, 0.35, 0.25), (0.8, 0.2, 0), (0, 0.3, 0.7)])
-_GRAYS = np.concatenate(_RESPONSES @ _RENDERINGS.transpose(0, 2, 1))
+_RESPONSES = np.array(
+    [(0.25, 0.65, 0.1), (0.4, 0.35, 0.25), (0.7, 0.3, 0), (1, 0, 0), (0, 0.3, 0.7)]
+)
+_GRAYS = np.concatenate(_RENDERINGS @ _RESPONSES.T, axis=1)
 _COLORS = np.concatenate([_RENDERINGS, _RENDERINGS[..., ::-1]])  # Red and blue may be swapped.
+_SLOPES = np.column_stack([np.ones(len(GRID)), GRID])
 _TINY = 1e-9
 
 
@@ -31,18 +34,28 @@ class Agreement(NamedTuple):
 
 def agreement(colors: FloatArray, used: BoolArray) -> Agreement:
     """`colors` is `(arrangements, 24, channels)`, of which only the `used` patches count."""
-    count = used.sum(axis=1)
-    weights = used / np.maximum(count, 1)[:, None]
-    seen = _standardize(colors, weights)
-    gray = _standardize(colors.mean(axis=2, keepdims=True), weights)[..., 0]
-    variance = weights @ _GRAYS.T**2 - (weights @ _GRAYS.T) ** 2
-    lightness = ((weights * gray) @ _GRAYS.T / np.sqrt(variance + _TINY)).max(axis=1)
+    detrend = _detrending(used)
+    gray = colors.mean(axis=2, keepdims=True)
+    lifted = np.sqrt(
+        gray - 0.9 * np.where(used[..., None], gray, np.inf).min(axis=1, keepdims=True),
+        where=used[..., None],
+        out=np.zeros_like(gray),
+    )
+    grays = _unit(detrend @ np.concatenate([gray, lifted], axis=2), axis=1)
+    lightness = (grays.mT @ _unit(detrend @ _GRAYS, axis=1)).max(axis=(1, 2))
     hue = np.zeros(len(colors))
     if colors.shape[2] == 3:
-        expected = _hues(_standardize(_COLORS[:, None], weights), weights)
-        hue = np.einsum("rapc,apc->ra", expected, _hues(seen, weights)).max(axis=0)
+        expected = _hues(detrend @ _COLORS[:, None])
+        hue = (expected * _hues(detrend @ colors)).sum(axis=(2, 3)).max(axis=0)
     surprise = -np.log1p(-(np.clip([lightness, hue], 0, 0.99) ** 2))
-    return Agreement(lightness, hue, np.maximum(count - 3, 0) * (surprise[0] / 2 + surprise[1]))
+    freedom = np.maximum(used.sum(axis=1) - 4, 0)
+    return Agreement(lightness, hue, freedom * (surprise[0] / 2 + surprise[1]))
+
+
+def is_colorful(colors: FloatArray) -> bool:
+    """False for a mono camera, and for a color camera under light of one color."""
+    spreads = np.linalg.svdvals(colors - colors.mean(axis=0))
+    return bool(spreads[1:].sum() > 0.3 * spreads[0])
 
 
 def color_errors(colors: FloatArray, trusted: BoolArray) -> FloatArray:
@@ -55,13 +68,17 @@ def color_errors(colors: FloatArray, trusted: BoolArray) -> FloatArray:
     return np.asarray(min(fits, key=lambda errors: errors[trusted].mean()))
 
 
-def _standardize(colors: FloatArray, weights: FloatArray) -> FloatArray:
-    """Each channel to mean 0 and variance 1, which removes black level and white balance."""
-    centered = colors - weights[:, None] @ colors
-    return np.asarray(centered / np.sqrt(weights[:, None] @ centered**2 + _TINY))
+def _detrending(used: BoolArray) -> FloatArray:
+    """Matrices that drop the unused patches, and take out black level, glare and uneven light."""
+    trends = _SLOPES * used[..., None]
+    fit = trends @ np.linalg.solve(trends.mT @ trends + _TINY * np.eye(3), trends.mT)
+    return np.asarray(np.eye(len(GRID)) * used[..., None] - fit)
 
 
-def _hues(standard: FloatArray, weights: FloatArray) -> FloatArray:
-    """What the channels do not share, as a unit vector per arrangement."""
-    hues = standard @ (np.eye(3) - 1 / 3) * np.sqrt(weights)[..., None]
-    return np.asarray(hues / np.sqrt((hues**2).sum(axis=(-2, -1), keepdims=True) + _TINY))
+def _hues(colors: FloatArray) -> FloatArray:
+    """What the channels do not share once they are balanced, as one unit vector of 24 by 3."""
+    return _unit(_unit(colors, axis=-2) @ (np.eye(3) - 1 / 3), axis=(-2, -1))
+
+
+def _unit(vectors: FloatArray, axis: int | tuple[int, int]) -> FloatArray:
+    return np.asarray(vectors / np.sqrt((vectors**2).sum(axis=axis, keepdims=True) + _TINY))

@@ -10,9 +10,8 @@ from noisebench.chart.layout import Chart
 from noisebench.chart.placement import arrange, settle
 from noisebench.chart.pyramid import Level, build_pyramid
 from noisebench.image.arrays import Image, as_image
-from noisebench.image.channels import as_bayer, channel_names
+from noisebench.image.channels import Bayer, as_bayer, channel_names, looks_like_mosaic
 
-_MAX_SEARCHED_PIXELS = 4_000_000
 _MIN_SIDE = 24  # px: four rows of the smallest patches that can be found.
 _STILL = 0.03  # Of the pitch.
 
@@ -33,17 +32,24 @@ def follow_chart(image: Image, previous: Chart | None, *, bayer: str | None = No
     channel_names(pixels, pattern)  # Refuses a pattern for an RGB image.
     if min(pixels.shape[:2]) < _MIN_SIDE:
         return None
-    pyramid = build_pyramid(pixels, pattern)
-    chart = settle(pyramid, previous) if previous else None
-    chart = chart or _search(pyramid)
-    return previous if chart and previous and _unchanged(chart, previous) else chart
+    for candidate in _patterns(pixels, pattern):
+        if not (pyramid := build_pyramid(pixels, candidate)):
+            break
+        if chart := (previous and settle(pyramid, previous)) or _search(pyramid):
+            return previous if previous and _unchanged(chart, previous) else chart
+    return None
+
+
+def _patterns(pixels: Image, declared: Bayer | None) -> tuple[Bayer | None, ...]:
+    """An undeclared mosaic has green on either diagonal. Red and blue may be swapped anyway."""
+    if declared is None and pixels.ndim == 2 and looks_like_mosaic(pixels):
+        return "RGGB", "GRBG"
+    return (declared,)
 
 
 def _search(pyramid: list[Level]) -> Chart | None:
     """Coarse levels first: they are cheap, and hold the large charts of a bench."""
     for level in reversed(pyramid):
-        if level.pixels.shape[0] * level.pixels.shape[1] > _MAX_SEARCHED_PIXELS:
-            break
         for lattice in find_lattices(find_blobs(level.pixels)):
             if (guess := arrange(level, lattice)) and (chart := settle(pyramid, guess)):
                 return chart

@@ -11,12 +11,13 @@ from noisebench.chart.layout import COLUMNS
 from noisebench.image.arrays import FloatArray, IntArray
 
 _MIN_NODES = 6
+_MAX_NODES = 50  # The Passport's two pages. More is a wall of tiles, or some other chart.
 _NEIGHBORS = 10
 _MAX_AREA_RATIO = 2.5
 _TOLERANCE = 0.2  # Of a step.
 _MAX_SEEDS = 40  # Bounds the time spent on a tiled wall.
 _BOW_LENGTH = 3.0  # Steps over which a bent card or a lens departs from a plane.
-_BOW_STIFFNESS = 0.03
+_BOW_STIFFNESS = 0.01
 _EXACT_KD_TREE = {"algorithm": 4}
 
 
@@ -48,7 +49,7 @@ def find_lattices(blobs: Blobs) -> Iterator[Lattice]:
         if not len(seeds):
             return
         members, nodes = _grow(blobs, seeds[0])
-        if len(members) >= _MIN_NODES:
+        if _MIN_NODES <= len(members) <= _MAX_NODES:
             yield Lattice(nodes, blobs.centers[members])
         seeds = seeds[1:][~np.isin(seeds[1:], members).all(axis=1)]
 

@@ -75,8 +75,8 @@ class Chart:
     @property
     def pitch(self) -> float:
         """The usual distance between neighboring patches, in pixels."""
-        steps = np.gradient(self.centers.reshape(ROWS, COLUMNS, 2), axis=(0, 1))
-        return float(np.sqrt(np.median(np.abs(np.linalg.det(np.stack(steps, axis=2))))))
+        steps = np.stack(grid_steps(self.centers.reshape(ROWS, COLUMNS, 2)), axis=1)
+        return float(np.sqrt(np.median(np.abs(np.linalg.det(steps)))))
 
     @property
     def corners(self) -> FloatArray:
@@ -86,14 +86,20 @@ class Chart:
     @property
     def boxes(self) -> FloatArray:
         """`(24, 4, 2)`: the quadrilateral that is measured inside each patch."""
-        down, across = np.gradient(self.centers.reshape(ROWS, COLUMNS, 2), axis=(0, 1))
+        across, down = grid_steps(self.centers.reshape(ROWS, COLUMNS, 2))
         offsets = [-across - down, across - down, across + down, down - across]
-        half_diagonals = np.stack(offsets, axis=2).reshape(-1, 4, 2) * _SAMPLED_SHARE / 2
+        half_diagonals = np.stack(offsets, axis=1) * _SAMPLED_SHARE / 2
         return np.asarray(self.centers[:, None] + half_diagonals)
 
 
+def grid_steps(grid: FloatArray) -> tuple[FloatArray, FloatArray]:
+    """A step across and one down, each `(N, 2)`, at the points of a `(rows, columns, 2)` grid."""
+    down, across = np.gradient(grid, axis=(0, 1), edge_order=2)
+    return across.reshape(-1, 2), down.reshape(-1, 2)
+
+
 def _is_roomy(corners: FloatArray) -> bool:
-    """Convex, either way round, and every corner a pixel per row clear of the sides it is not on."""
+    """Convex, either way round, and nowhere narrower than a pixel per row of patches."""
     sides = np.roll(corners, -1, axis=0) - corners
     lengths = np.linalg.norm(sides, axis=1)
     following = np.roll(sides, -1, axis=0)

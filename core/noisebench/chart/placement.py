@@ -1,19 +1,28 @@
 """From a lattice to a chart: which places are the 24 patches, where exactly, and which are seen."""
 
+from functools import lru_cache
+
+import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from noisebench.chart.cells import Cells, read_cells
-from noisebench.chart.colors import agreement, color_errors
+from noisebench.chart.colors import agreement, color_errors, is_colorful
 from noisebench.chart.lattice import Lattice
-from noisebench.chart.layout import COLUMNS, GRID, ROWS, Chart
+from noisebench.chart.layout import COLUMNS, GRID, REFLECTANCES, ROWS, Chart
 from noisebench.chart.pyramid import Level
 from noisebench.image.arrays import BoolArray, FloatArray, IntArray
 
+_MIN_TO_FIT = 7
 _MIN_OUTLINED = 10
-_MIN_EVIDENCE = 16.0
-_MIN_LEAD = 6.0  # In evidence, over the next best arrangement.
+_MAX_AROUND = COLUMNS + 1  # The Passport's other page may line up with one side.
+_MAX_LEFT_OUT = 3
+_MAX_ROUNDS = 5
+_MIN_EVIDENCE = 14.0
+_MIN_LEAD = 5.0  # In evidence, over the next best arrangement.
 _FINE_PITCH = 16  # px: finer levels add noise and no accuracy.
+_DARK_PATCHES = REFLECTANCES.mean(axis=1) < 0.13
+_SETTLED = 0.02  # Of the pitch.
 _MAX_MISFIT = 0.08  # Of the pitch.
 
 
@@ -27,18 +36,21 @@ def arrange(level: Level, lattice: Lattice) -> Chart | None:
     if not np.isfinite(grid).all():
         return None
     cells = read_cells(level.pixels, grid.reshape(nodes.shape))
-    ways = _arrangements(len(rows), len(columns))
-    ways = ways[cells.outlined[ways].sum(axis=1) >= _MIN_NODES]
-    if not len(ways):
+    if cells.outlined.sum() < _MIN_TO_FIT or _are_all_alike(cells):
         return None
+    ways = _arrangements(len(rows), len(columns))
+    # A way that leaves out patches which another takes in would be a row or a column off.
+    held = cells.outlined[ways].sum(axis=1)
+    ways = ways[held >= held.max() - _MAX_LEFT_OUT]
     evidence = agreement(cells.colors[ways], cells.outlined[ways]).evidence
     second, best = np.argsort(evidence)[-2:]
     if evidence[best] < max(_MIN_EVIDENCE / 2, evidence[second] + _MIN_LEAD):
         return None
+    window = np.isin(np.arange(len(grid)), ways[best]).reshape(nodes.shape[:2]).view(np.uint8)
+    around = cv2.dilate(window, np.ones((3, 3), np.uint8)) > window
+    if cells.outlined[around.ravel()].sum() > _MAX_AROUND:
+        return None
     return Chart(level.to_image(grid[ways[best]]))
-
-
-_MIN_NODES = 7
 
 
 def settle(pyramid: list[Level], guess: Chart) -> Chart | None:
@@ -47,20 +59,30 @@ def settle(pyramid: list[Level], guess: Chart) -> Chart | None:
     fine = [level for level in pyramid if pitch / level.scale >= _FINE_PITCH]
     level = fine[-1] if fine else pyramid[0]
     centers = level.from_image(guess.centers)
-    for _ in range(2):
+    for _ in range(_MAX_ROUNDS):
         cells = read_cells(level.pixels, centers.reshape(ROWS, COLUMNS, 2))
-        if cells.outlined.sum() < _MIN_NODES:
+        if cells.outlined.sum() < _MIN_TO_FIT:
             return None
-        centers = Lattice(GRID[cells.outlined], cells.centers[cells.outlined]).locate(GRID)
-        if not np.isfinite(centers).all():
+        fitted = Lattice(GRID[cells.outlined], cells.centers[cells.outlined]).locate(GRID)
+        centers, moved = fitted, np.abs(fitted - centers).max() * level.scale / pitch
+        if not np.isfinite(moved):
             return None
+        if moved < _SETTLED:
+            break
     misfit = np.linalg.norm(cells.centers - centers, axis=1) * level.scale / pitch
     trusted = cells.outlined & (misfit < _MAX_MISFIT)
     if not _is_chart(cells, trusted):
         return None
-    return Chart(level.to_image(centers), _visible(cells, trusted))
+    return Chart(level.to_image(centers), _visible(cells, trusted, guess.visible))
 
 
+def _are_all_alike(cells: Cells) -> bool:
+    """Keys and tiles differ far less from each other than from the gaps between them."""
+    variety = cells.colors[cells.outlined].std(axis=0).mean()
+    return bool(variety < 0.15 * np.median(cells.contrast[cells.outlined]))
+
+
+@lru_cache(maxsize=64)
 def _arrangements(rows: int, columns: int) -> IntArray:
     """`(N, 24)` indices: the chart at every offset in a grid, turned and mirrored in every way."""
     places = np.arange(rows * columns).reshape(rows, columns)
@@ -70,14 +92,27 @@ def _arrangements(rows: int, columns: int) -> IntArray:
 
 
 def _is_chart(cells: Cells, trusted: BoolArray) -> bool:
-    lightness, hue, evidence = np.ravel(agreement(cells.colors[None], trusted[None]))
-    alike = lightness > 0.88 or (lightness > 0.6 and hue > 0.75)
-    return bool(trusted.sum() >= _MIN_OUTLINED and alike and evidence > _MIN_EVIDENCE)
+    if trusted.sum() < _MIN_OUTLINED:
+        return False
+    # Patches too dark to show an outline count too, unless a dark cover is what hides them.
+    used = np.stack([trusted, trusted | _dark(cells, trusted)])
+    lightness, hue, evidence = agreement(np.stack([cells.colors] * 2), used)
+    by_lightness = (lightness > 0.86) & ((hue > 0.5) | (not is_colorful(cells.colors[trusted])))
+    by_hue = (lightness > 0.5) & (hue > 0.75)
+    return bool(((by_lightness | by_hue) & (evidence > _MIN_EVIDENCE)).any())
 
 
-def _visible(cells: Cells, trusted: BoolArray) -> BoolArray:
-    contrast = cells.colors[trusted].std(axis=0).mean()
-    even = cells.unevenness < 3 * np.median(cells.unevenness[trusted]) + 0.1 * contrast
+def _dark(cells: Cells, trusted: BoolArray) -> BoolArray:
+    grays = cells.colors.mean(axis=1)
+    return np.asarray(cells.inside & (grays < np.percentile(grays[trusted], 20)))
+
+
+def _visible(cells: Cells, trusted: BoolArray, before: BoolArray) -> BoolArray:
+    variety = cells.colors[trusted].std(axis=0).mean()
+    # A hidden patch must clear a stricter limit to come back, or it would blink in a live view.
+    strictness = np.where(before, 1, 1.4)
+    even = strictness * cells.unevenness < 3 * np.median(cells.unevenness[trusted]) + 0.1 * variety
     errors = color_errors(cells.colors, trusted)
-    expected = errors < 3 * np.median(errors[trusted]) + 0.2 * contrast
+    expected = strictness * errors < 3 * np.median(errors[trusted]) + 0.2 * variety
+    expected |= _DARK_PATCHES & _dark(cells, trusted)
     return np.asarray(cells.inside & even & (trusted | expected))

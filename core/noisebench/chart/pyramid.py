@@ -6,9 +6,11 @@ import cv2
 import numpy as np
 
 from noisebench.image.arrays import FloatArray, Image
-from noisebench.image.channels import Bayer, looks_like_mosaic
+from noisebench.image.channels import Bayer
 from noisebench.image.display import demosaic
 
+_MAX_PIXELS = 4_000_000  # Bounds the time spent on a large image with no chart.
+_MAX_SIDE = 2**15 - 2  # px: the most that cv2.remap takes.
 _COARSEST_SIDE = 100  # px: the shorter side, which a chart that fills the frame needs.
 
 
@@ -26,19 +28,21 @@ class Level(NamedTuple):
 
 
 def build_pyramid(image: Image, bayer: Bayer | None) -> list[Level]:
-    """From full size down. Levels stay as stored: the search needs no white level or curve."""
+    """Finest first. The search needs no white level or tone curve, so none is applied."""
     if image.dtype.kind == "f":
         # 16 bits span more than any chart does, and hold neither NaN nor infinity.
         image = _as_16_bits(image)
-    if bayer is None and image.ndim == 2 and looks_like_mosaic(image):
-        bayer = _guess_pattern(image)
     levels = [Level(demosaic(image, bayer) if bayer else image, 1)]
     while min(levels[-1].pixels.shape[:2]) >= 2 * _COARSEST_SIDE:
         pixels, scale = levels[-1]
         even = pixels[: pixels.shape[0] & ~1, : pixels.shape[1] & ~1]
         halved = cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
         levels.append(Level(halved, 2 * scale))
-    return levels
+    return [level for level in levels if _is_searchable(*level.pixels.shape[:2])]
+
+
+def _is_searchable(height: int, width: int) -> bool:
+    return height * width <= _MAX_PIXELS and max(height, width) <= _MAX_SIDE
 
 
 def _as_16_bits(image: Image) -> Image:
@@ -48,14 +52,3 @@ def _as_16_bits(image: Image) -> Image:
     low, high = np.percentile(finite, (0.5, 99.5)) if finite.size else (0, 0)
     gain = 2**13 / (high - low) if high > low else 0
     return cv2.addWeighted(image, gain, image, 0, 2**12 - low * gain, dtype=cv2.CV_16U)
-
-
-def _guess_pattern(mosaic: Image) -> Bayer:
-    """A pattern with green in the right places. The color check allows for red and blue swapped."""
-    height, width = mosaic.shape
-    sites = [
-        mosaic[row : height & ~1 : 8, column : width & ~1 : 8].astype(np.float32)
-        for row, column in ((0, 0), (1, 1), (0, 1), (1, 0))
-    ]
-    falling, rising = np.abs(sites[0] - sites[1]).mean(), np.abs(sites[2] - sites[3]).mean()
-    return "GRBG" if falling < rising else "RGGB"
