@@ -4,20 +4,23 @@ The DCT is orthonormal, so white noise of variance v puts a power of v into ever
 independently. A lens leaves little texture at the highest frequencies.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
+from typing import Self
 
 import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from noisebench.image.arrays import BoolArray, FloatArray, Image
+from noisebench.image.arrays import FloatArray, Image, IntArray
+from noisebench.image.channels import Bayer
 
 SIDE = 8
-MAX_BLOCKS = 16_000
+_MAX_BLOCKS = 16_000
 """Per channel, whatever the image's size, which bounds the work."""
+_MAX_CLIPPED = 0.6
+_MAX_LEVEL = 1e15
+"""Beyond it a power overflows single precision."""
 
-_BASIS = cv2.dct(np.eye(SIDE, dtype=np.float32), flags=cv2.DCT_ROWS)
-_TRANSFORM = np.kron(_BASIS, _BASIS)
 _FREQUENCY = np.add.outer(range(SIDE), range(SIDE)).ravel()
 _BANDS = ((2, 4), (5, 7), (8, 8), (9, 9), (10, 10), (11, 11), (12, 12), (13, 14))
 """Ranges of u + v. Below 2 lie the block's mean and its slopes, which are shading."""
@@ -25,14 +28,26 @@ _MEMBERS = np.array([(low <= _FREQUENCY) & (high >= _FREQUENCY) for low, high in
 _AVERAGE = (_MEMBERS / _MEMBERS.sum(axis=1, keepdims=True)).astype(np.float32)
 FINE_COUNTS = _MEMBERS.sum(axis=1)[2:].astype(np.float64)
 """Coefficients in each band of `Blocks.fine`."""
-_MAX_CLIPPED = 3
+FINE_DISTANCES = (_AVERAGE @ _FREQUENCY)[2:] - (_AVERAGE @ _FREQUENCY)[1]
+"""How far each of those bands lies above the middle one, in u + v."""
+
+_BASIS = cv2.dct(np.eye(SIDE, dtype=np.float32), flags=cv2.DCT_ROWS)
+_TRANSFORM = np.kron(_BASIS, _BASIS)
+# A mosaic's two greens differ a little in gain. Their transform is blind to that checkerboard.
+_CHECKERBOARD = (1 - 2 * (_FREQUENCY % 2)) / SIDE
+_BLIND = _TRANSFORM - np.outer(_CHECKERBOARD, _CHECKERBOARD @ _TRANSFORM)
+_GREEN_TRANSFORM = (_BLIND / np.linalg.norm(_BLIND, axis=0)).astype(np.float32)
 
 
 @dataclass(frozen=True)
 class Blocks:
     """Powers are means of squared coefficients, DN². The last axis runs over the blocks."""
 
+    index: IntArray
+    """Of each block in the grid, which the channels of an RGB image share."""
     level: FloatArray
+    clipped: FloatArray
+    """Share of the samples at the upper limit, less the share at the lower one."""
     coarse: FloatArray
     """Power at low frequencies, which says how flat a block is."""
     middle: FloatArray
@@ -41,51 +56,84 @@ class Blocks:
     """Power in the bands where noise is measured, the highest last."""
     finest: FloatArray
     """The highest coefficients themselves, to compare channels by."""
-    usable: BoolArray
-    """Finite, not clipped, and not constant like a border or an overlay."""
-    clipped: BoolArray
     overlap: float
     """By how much shared pixels raise the variance of a mean over the blocks."""
+    clipped_share: float
+    """Of the grid, left out as mostly clipped."""
+    noiseless_share: float
+    """Of the grid, left out as drawn rather than photographed, like a border or a caption."""
 
-    @property
-    def noise_power(self) -> FloatArray:
-        """Mean power over all fine bands."""
-        return np.asarray(FINE_COUNTS @ self.fine / FINE_COUNTS.sum())
+    def __len__(self) -> int:
+        return len(self.index)
+
+    def take(self, chosen: IntArray) -> Self:
+        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        arrays = {name: a[..., chosen] for name, a in values.items() if isinstance(a, np.ndarray)}
+        return replace(self, **arrays)  # type: ignore[arg-type]
 
 
-def windows(plane: Image, spacing: int) -> tuple[FloatArray, int]:
-    """`(blocks, SIDE, SIDE)` samples `spacing` pixels apart, and the stride between blocks."""
+def square_blocks(plane: Image, spacing: int, white: float, step: float) -> Blocks:
+    """Blocks whose samples lie `spacing` pixels apart, spread evenly over `plane`."""
     reach = (SIDE - 1) * spacing + 1
     view = sliding_window_view(plane, (reach, reach))
     # An odd stride meets every phase of a Bayer cell and of a codec's grid.
-    stride = max(3, int(np.ceil(np.sqrt(view.shape[0] * view.shape[1] / MAX_BLOCKS))) | 1)
+    stride = max(3, _stride(view) | 1)
     while np.gcd(stride, spacing) > 1:
         stride += 2
-    picked = view[::stride, ::stride, ::spacing, ::spacing]
-    return np.ascontiguousarray(picked, np.float32).reshape(-1, SIDE, SIDE), stride
+    squares = view[::stride, ::stride, ::spacing, ::spacing]
+    return _reduce(squares, _TRANSFORM, white, step, cover=(SIDE / stride) ** 2)
 
 
-def split(plane: Image, spacing: int, white: float) -> Blocks:
-    """Blocks whose samples lie `spacing` pixels apart, spread evenly over `plane`."""
-    squares, stride = windows(plane, spacing)
-    samples = squares.reshape(len(squares), -1)
-    finite = np.ones(len(samples), bool)
-    if plane.dtype.kind == "f":
-        finite = (np.abs(samples) < 1e15).all(axis=1)  # Past that, a power overflows.
-        samples = np.where(finite[:, None], samples, 0)
+def green_blocks(mosaic: Image, bayer: Bayer, white: float, step: float) -> Blocks:
+    """Blocks of a mosaic's green pixels, which form a square lattice turned by 45°.
+
+    It is twice as dense as one color's plane, so far less texture aliases into its fine bands.
+    """
+    view = sliding_window_view(mosaic, (2 * SIDE - 1, 2 * SIDE - 1))
+    stride = max(4, (_stride(view) + 1) // 2 * 2)
+    row, column = np.indices((SIDE, SIDE))
+    first = 1 if bayer[0] == "G" else 0  # So that a diamond's top corner is green.
+    diamonds = view[::stride, first::stride][..., row + column, SIDE - 1 + column - row]
+    return _reduce(diamonds, _GREEN_TRANSFORM, white, step, cover=2 * (SIDE / stride) ** 2)
+
+
+def _stride(view: Image) -> int:
+    return int(np.ceil(np.sqrt(view.shape[0] * view.shape[1] / _MAX_BLOCKS)))
+
+
+def _reduce(
+    squares: Image, transform: FloatArray, white: float, step: float, *, cover: float
+) -> Blocks:
+    """The usable blocks among `squares`, of which `cover` share each pixel."""
+    samples = np.ascontiguousarray(squares, np.float32).reshape(-1, SIDE**2)
+    if squares.dtype.kind == "f":
+        samples = np.where((np.abs(samples) < _MAX_LEVEL).all(axis=1)[:, None], samples, 0)
     # A sensor may clip short of its white level, so the extremes count as limits too.
-    at_limit = (samples <= samples.min()) | (samples >= min(white, samples.max()))
-    clipped = at_limit.astype(np.float32) @ np.ones(SIDE**2, np.float32) > _MAX_CLIPPED
-    coefficients = (samples - samples[:, :1]) @ _TRANSFORM
+    low, high = samples.min(), min(white, samples.max())
+    at_low, at_high = _row_means(samples <= low), _row_means(samples >= high)
+    coefficients = (samples - samples[:, :1]) @ transform
     power = (_AVERAGE @ np.square(coefficients).T).astype(np.float64)
     level = samples[:, 0] + coefficients[:, 0].astype(np.float64) / SIDE
-    return Blocks(
+    detail = power[1:].mean(axis=0)
+    clipped = (at_low + at_high > _MAX_CLIPPED) | (at_low * at_high > 0.01)
+    # Noise of more than a step seldom leaves neighbors equal; the flanks of a drawn edge are.
+    level_runs = _row_means(samples[:, 1:] == samples[:, :-1]) > 0.5
+    noiseless = (detail <= (1e-6 * level) ** 2) | (level_runs & (detail > step**2))
+    blocks = Blocks(
+        index=np.arange(len(samples)),
         level=level,
+        clipped=at_high - at_low,
         coarse=power[0],
         middle=power[1],
         fine=power[2:],
-        finest=coefficients[:, _FREQUENCY >= 11].T,
-        usable=finite & ~clipped & (power[2:].sum(axis=0) > (1e-6 * level) ** 2),
-        clipped=clipped,
-        overlap=1 + (0.75 * SIDE / stride) ** 2 * (stride < SIDE * spacing) * 0.5,
+        finest=coefficients[:, _FREQUENCY >= 12].T,
+        overlap=max(1, 0.45 * cover),
+        clipped_share=float(np.mean(clipped & ((level < step) | (level > white - 2 * step) | ~noiseless))),
+        noiseless_share=float(noiseless.mean()),
     )
+    return blocks.take(np.flatnonzero(~clipped & ~noiseless))
+
+
+def _row_means(flags: Image) -> FloatArray:
+    count = flags.shape[1]
+    return np.asarray(flags.astype(np.float32) @ np.full(count, 1 / count, np.float32))

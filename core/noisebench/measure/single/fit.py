@@ -1,6 +1,7 @@
 """A line or a curve through variances that texture may still have raised."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -10,17 +11,34 @@ from noisebench.image.arrays import FloatArray
 _MAX_PATTERN = 0.04
 """Of the pixels' gains. Variance that bends upward faster is a tone curve's doing."""
 _PATTERN_EVIDENCE = 3.0
-_CURVE_EVIDENCE = 25.0
-_CURVE_MIN_GAP = 0.03
+_CURVE_EVIDENCE = 16.0
+_CURVE_MIN_GAP = 0.05
+_SLOPE_PRIOR = (0.9, 0.35)
+"""Mean and spread of the variance's relative growth with the signal: 1 is pure photon noise."""
+_ROBUST_PASSES = 6
+LEN=1.0
+AMP=1.0
 
 
 @dataclass(frozen=True)
 class Points:
-    """Variance against level, with standard errors."""
+    """Variance against level, DN²."""
 
     level: FloatArray
     variance: FloatArray
     error: FloatArray
+    """Standard error of each point by itself."""
+    doubt: FloatArray
+    """Standard error from texture that may be left. It moves all points the same way."""
+
+    @classmethod
+    def join(cls, parts: Sequence[Self]) -> Self:
+        return cls(*np.concatenate([astuple(part) for part in parts], axis=1))
+
+    def misfit(self, fitted: FloatArray) -> float:
+        """χ² against `fitted`, in which one wild point cannot decide."""
+        z = (self.variance - fitted) / np.hypot(self.error, self.doubt)
+        return float(np.minimum(z**2, 16).sum())
 
 
 @dataclass(frozen=True)
@@ -71,10 +89,10 @@ class Smooth:
 
 def fit_line(points: Points, black: float) -> Line:
     """The line, with a level² term if the points clearly show a pattern of gains."""
-    bent, error = _solve(points, black, terms=3)
+    bent, error = _solve(points, black, bent=True)
     if _PATTERN_EVIDENCE * error < bent.pattern < _MAX_PATTERN**2 and bent.slope > 0:
         return bent
-    line, _ = _solve(points, black, terms=2)
+    line, _ = _solve(points, black, bent=False)
     if line.slope >= 0:
         return line
     return replace(line, slope=0.0, intercept=_center(points)[1])
@@ -83,13 +101,15 @@ def fit_line(points: Points, black: float) -> Line:
 def fit_smooth(points: Points, scale: Scale) -> Smooth:
     """Gaussian-process regression of the variance's logarithm."""
     x, y = scale(points.level), np.log(points.variance)
-    gap = np.abs(x[:, None] - x) * np.sqrt(3) / 0.8
-    kernel = 25 + 1.5 * (1 + gap) * np.exp(-gap)  # Matérn 3/2, about an unknown mean.
-    error = doubted = points.error / points.variance
-    for _ in range(6):
-        gain = np.linalg.solve(kernel + np.diag(doubted**2), kernel).T
+    gap = np.abs(x[:, None] - x) * np.sqrt(3) / LEN
+    # Matérn 3/2, about a trend of unknown height and slope.
+    kernel = 25 + 4 * np.outer(x - 0.5, x - 0.5) + AMP * (1 + gap) * np.exp(-gap)
+    doubt = points.doubt / points.variance
+    error = widened = points.error / points.variance
+    for _ in range(_ROBUST_PASSES):
+        gain = np.linalg.solve(kernel + np.diag(widened**2) + np.outer(doubt, doubt), kernel).T
         fitted = y.mean() + gain @ (y - y.mean())
-        doubted = _doubt(error, y - fitted)
+        widened = _widened(error, y - fitted)
     spread = np.sqrt(np.maximum(np.diag(kernel - gain @ kernel), 0))
     return Smooth(points.level, np.exp(fitted), spread)
 
@@ -97,9 +117,10 @@ def fit_smooth(points: Points, scale: Scale) -> Smooth:
 def line_holds(line: Line, smooth: Smooth, points: Points) -> bool:
     """Whether the curve is no better than the line, by the errors or by enough to matter."""
     on_line, on_curve = line(points.level), smooth.variance
-    misfit = [_misfit((points.variance - fit) / points.error) for fit in (on_line, on_curve)]
     gap = np.average(np.abs(on_line / on_curve - 1), weights=points.variance / points.error)
-    return bool(misfit[0] - misfit[1] < _CURVE_EVIDENCE or gap < _CURVE_MIN_GAP)
+    # No sensor's variance stays level or falls, so then the line gets no benefit of the doubt.
+    least_gap = _CURVE_MIN_GAP if line.slope else 0
+    return bool(points.misfit(on_line) - points.misfit(on_curve) < _CURVE_EVIDENCE or gap < least_gap)
 
 
 def _center(points: Points) -> tuple[float, float]:
@@ -109,38 +130,31 @@ def _center(points: Points) -> tuple[float, float]:
     return level, variance
 
 
-def _solve(points: Points, black: float, terms: int) -> tuple[Line, float]:
+def _solve(points: Points, black: float, *, bent: bool) -> tuple[Line, float]:
     """Robust weighted least squares; also the error of the level² term."""
     level, variance = _center(points)
     unit = max(level - black, np.sqrt(variance))
-    x = (points.level - black) / unit
-    design = np.stack([x, np.ones_like(x), x**2][:terms], axis=1)
+    x = (points.level - level) / unit
+    squares = bent * ((points.level - black) / unit) ** 2
+    design = np.stack([x, np.ones_like(x), squares, points.doubt / variance], axis=1)
     y, error = points.variance / variance, points.error / variance
     # Levels too close together to show a slope get that of photon noise, with a wide error.
-    prior = np.diag([4.0, 1e-6, 1e-6][:terms])
-    doubted = error
-    for _ in range(8):
-        weighted = design.T / doubted**2
+    prior = np.diag([_SLOPE_PRIOR[1] ** -2, 1e-6, 1e-6, 1])
+    widened = error
+    for _ in range(_ROBUST_PASSES):
+        weighted = design.T / widened**2
         covariance = np.linalg.inv(weighted @ design + prior)
-        solution = covariance @ (weighted @ y + 0.8 * prior[0])
-        doubted = _doubt(error, y - design @ solution)
-    scatter = np.sum(((y - design @ solution) / doubted) ** 2) / max(len(y) - terms, 1)
-    covariance *= max(scatter, 1)
-    to_levels = variance * np.array([[1 / unit, 0], [-black / unit, 1]])
+        solution = covariance @ (weighted @ y + _SLOPE_PRIOR[0] * prior[0])
+        widened = _widened(error, y - design @ solution)
+    covariance *= max(1, np.sum(((y - design @ solution) / widened) ** 2) / max(len(y) - 2, 1))
+    to_levels = variance * np.array([[1 / unit, 0], [-level / unit, 1]])
     slope, intercept = to_levels @ solution[:2]
-    squared = variance / unit**2 * (terms == 3)
-    line = Line(
-        slope, intercept, squared * solution[-1], black, to_levels @ covariance[:2, :2] @ to_levels.T
-    )
-    return line, squared * np.sqrt(covariance[-1, -1])
+    pattern, pattern_error = variance / unit**2 * np.array([solution[2], covariance[2, 2] ** 0.5])
+    line = Line(slope, intercept, pattern, black, to_levels @ covariance[:2, :2] @ to_levels.T)
+    return line, pattern_error
 
 
-def _doubt(error: FloatArray, residual: FloatArray) -> FloatArray:
+def _widened(error: FloatArray, residual: FloatArray) -> FloatArray:
     """Errors widened for outliers, sooner above the fit, since texture only ever adds."""
     far = residual / error / np.where(residual > 0, 2.5, 5)
     return np.asarray(error * np.sqrt(1 + far**2))
-
-
-def _misfit(z: FloatArray) -> float:
-    """χ², but one wild point cannot decide it."""
-    return float(np.minimum(z**2, 16).sum())

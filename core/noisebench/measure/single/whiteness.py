@@ -4,22 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from noisebench.image.arrays import IntArray
 from noisebench.measure.single.blocks import FINE_COUNTS, Blocks
 
 _FLATTEST_SHARE = 0.3
 _MAX_CHANNEL_CORRELATION = 0.3
 _MAX_FALL = 1.15
-"""Of the power from the last bands but one to the last, where white noise is level."""
+"""Of the power from the two bands before the last to the last, where white noise is level."""
 _BLUR_LEAK = 0.03
 """Most of a blurred texture's middle power that reaches those bands."""
-
-
-def flattest(blocks: Blocks) -> IntArray:
-    """The usable blocks with the least coarse power."""
-    candidates = np.flatnonzero(blocks.usable)
-    count = int(np.ceil(_FLATTEST_SHARE * len(candidates)))
-    return candidates[np.argsort(blocks.coarse[candidates])[:count]]
 
 
 def is_white(channels: Sequence[Blocks], step: float) -> bool:
@@ -28,24 +20,31 @@ def is_white(channels: Sequence[Blocks], step: float) -> bool:
     Demosaicing and compression leave it falling to the end, or down to the rounding error, and
     make the channels alike.
     """
-    channels = [blocks for blocks in channels if blocks.usable.any()]
-    if not all(_levels_off(blocks, step) for blocks in channels):
+    if not all(len(blocks) and _levels_off(_flattest(blocks), step) for blocks in channels):
         return False
-    if len(channels) < 3:
-        return True
-    flat = flattest(channels[1])
-    red, green, blue = (np.sign(blocks.finest[-3:, flat]) for blocks in channels)
-    # Signs, because a few strong edges would decide an ordinary correlation.
-    agreement = max((red * green).mean(), (blue * green).mean())
-    return bool(np.sin(np.pi / 2 * agreement) < _MAX_CHANNEL_CORRELATION + 3 / np.sqrt(red.size))
+    return len(channels) == 1 or not any(_alike(channels[1], other) for other in channels[::2])
 
 
-def _levels_off(blocks: Blocks, step: float) -> bool:
-    flat = flattest(blocks)
-    middle = blocks.middle[flat].mean()
-    *_, before, last_but_one, last = blocks.fine[:, flat].mean(axis=1)
+def _flattest(blocks: Blocks) -> Blocks:
+    return blocks.take(np.argsort(blocks.coarse)[: int(np.ceil(_FLATTEST_SHARE * len(blocks)))])
+
+
+def _levels_off(flat: Blocks, step: float) -> bool:
+    middle = flat.middle.mean()
+    *_, before, last_but_one, last = flat.fine.mean(axis=1)
     if last < 1.8 * step**2 / 12 and middle > 1.5 * last:
         return False
-    chance = 3 * np.sqrt(2 * blocks.overlap / (FINE_COUNTS[-1] * len(flat)))
+    chance = 3 * np.sqrt(2 * flat.overlap / (FINE_COUNTS[-1] * len(flat)))
     allowed = (_MAX_FALL + chance) * last + _BLUR_LEAK * max(middle - last, 0)
     return bool((before + last_but_one) / 2 < allowed)
+
+
+def _alike(green: Blocks, other: Blocks) -> bool:
+    flat = _flattest(green)
+    _, ours, theirs = np.intersect1d(flat.index, other.index, return_indices=True)
+    # Signs, because a few strong edges would decide an ordinary correlation.
+    agreement = np.sign(flat.finest[-3:, ours]) * np.sign(other.finest[-3:, theirs])
+    if not agreement.size:
+        return False
+    correlation = np.sin(np.pi / 2 * agreement.mean())
+    return bool(correlation > _MAX_CHANNEL_CORRELATION + 3 / np.sqrt(agreement.size))
