@@ -5,14 +5,14 @@ from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QLabel, QToolButton, QVBoxLayout, QWidget
 
 from noisebench_app.gui import theme
-from noisebench_app.gui.stage.controls import row
+from noisebench_app.gui.stage.controls import AMBER, row
 
 _STYLE = """
 QToolButton#tab { border: 0; border-bottom: 2px solid transparent; border-radius: 0;
-    background: transparent; padding: 5px 12px; font-weight: 600; color: palette(placeholder-text); }
+    background: transparent; padding: 5px 12px; font-weight: 600;
+    color: palette(placeholder-text); }
 QToolButton#tab:hover, QToolButton#tab:focus { background: palette(midlight); }
 QToolButton#tab:checked { border-bottom-color: palette(highlight); color: palette(window-text); }
-QLabel#notice { background: rgba(240, 176, 64, 60); border-radius: 4px; padding: 5px 8px; }
 """
 
 
@@ -42,7 +42,8 @@ class StageBar(QWidget):
         self.zoom = QLabel(alignment=Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.zoom.setMinimumWidth(self.fontMetrics().horizontalAdvance("6400%"))
         self.zoom.setToolTip("Turn the wheel to zoom; drag or press the arrows to pan.")
-        self.notice = QLabel(objectName="notice", textFormat=Qt.TextFormat.PlainText, wordWrap=True)
+        self.notice = QLabel(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
+        self.notice.setStyleSheet(f"background: {AMBER}; border-radius: 4px; padding: 5px 8px")
         tabs = [_button(action, "tab") for action in self.tabs.actions()]
         tools = [_button(action) for action in (self.freeze, self.brighten, self.fit, self.actual)]
         rows = QVBoxLayout(self)

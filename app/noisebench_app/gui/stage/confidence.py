@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QLabel, QSlider, QVBoxLayout, QWidget
 
-from noisebench_app.gui.stage.controls import row, text_line
+from noisebench_app.gui.stage.controls import AMBER, row, text_line
 
 _DECADE = (10, 7, 5, 3, 2, 1.5)
 CONFIDENCES = (
@@ -32,17 +32,30 @@ class ConfidenceBar(QWidget):
         self._number.setStyleSheet("font-weight: 600")
         self._number.setMinimumWidth(self.fontMetrics().horizontalAdvance("99.99985%") * 5 // 4)
         self.meaning = text_line()
+        self.remark = text_line()
+        self.extrapolated = QLabel("Extrapolated")
+        self.extrapolated.setStyleSheet(f"background: {AMBER}; border-radius: 3px; padding: 0 6px")
+        self.extrapolated.setToolTip(
+            "The calibration saw too few flat pixels to count false edges this rare,\n"
+            "so the rate follows from the noise model alone."
+        )
         rows = QVBoxLayout(self)
         rows.setContentsMargins(0, 0, 0, 0)
         rows.setSpacing(2)
         rows.addLayout(row(QLabel("Confidence"), self.slider, self._number))
-        rows.addWidget(self.meaning)
+        rows.addLayout(row(self.meaning, self.extrapolated))
+        rows.addWidget(self.remark)
+        self.extrapolated.hide()
         self.slider.valueChanged.connect(self._moved)
         self._moved()
 
     @property
     def value(self) -> float:
         return CONFIDENCES[self.slider.value()]
+
+    def show_remark(self, text: str, extrapolated: bool) -> None:
+        self.remark.setText(text)
+        self.extrapolated.setVisible(extrapolated)
 
     def _moved(self) -> None:
         self._number.setText(percent(self.value))

@@ -13,6 +13,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+AMBER = "rgba(240, 176, 64, 70)"
+"""The background of a caution, on light and dark alike."""
+
 
 class Dial(QWidget):
     """A named slider over a list of values, with the present one written beside it."""
@@ -79,8 +82,12 @@ def row(*items: QWidget | None) -> QHBoxLayout:
         if item is None:
             layout.addStretch()
         else:
-            layout.addWidget(item, stretch=int(isinstance(item, Dial)))
+            layout.addWidget(item, stretch=int(isinstance(item, Dial) or _is_elastic(item)))
     return layout
+
+
+def _is_elastic(widget: QWidget) -> bool:
+    return widget.sizePolicy().horizontalPolicy() == QSizePolicy.Policy.Ignored
 
 
 def save_controls(parent: QWidget, settings: QSettings) -> None:

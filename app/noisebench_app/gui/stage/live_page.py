@@ -35,9 +35,7 @@ class LivePage(Page[Preview]):
         self.place = QPushButton("Place chart")
         self.place.setToolTip("Mark the chart's four corners by hand (Ctrl+K).")
         self.stripes.toggled.connect(self.changed)
-        controls = row(self.status, self.stripes, self.place)
-        controls.setStretch(0, 1)
-        self.rows.addLayout(controls)
+        self.rows.addLayout(row(self.status, self.stripes, self.place))
         self.rows.addWidget(self.canvas)
 
     def job(self, scene: Scene, region: Region) -> Callable[[], Preview]:

@@ -1,4 +1,4 @@
-"""What the Live, Edges and Tone pages share: a worker, a canvas and the states without a picture."""
+"""What the Live, Edges and Tone pages share: a worker, a canvas and its messages."""
 
 from collections.abc import Callable
 from typing import Generic, TypeVar
@@ -24,6 +24,8 @@ class Page(QWidget, Generic[Shown]):
     """A control was moved: the page wants to be given the scene again."""
     drawn = Signal()
     pointed = Signal(object)
+    remarked = Signal(str, bool)
+    """A line to go under the confidence slider, and whether that confidence is extrapolated."""
 
     title: str
     needs_profile = ""
@@ -67,6 +69,7 @@ class Page(QWidget, Generic[Shown]):
         self._patience.stop()
         self.preview, self._refused = None, False
         self.canvas.show_message(title, detail)
+        self.remarked.emit("", False)
 
     def shutdown(self) -> None:
         self._patience.stop()

@@ -1,38 +1,56 @@
 """The figures for the pixel under the pointer."""
 
 from collections.abc import Iterable
-from contextlib import suppress
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from noisebench.errors import ProfileError
 from noisebench.image.channels import Bayer, cell_offsets, channel_names
-from noisebench_app.gui.stage.scene import Scene
+from noisebench.image.encoding import Picture
+from noisebench.model.profile import Profile
 
-GAP = "     "
+if TYPE_CHECKING:
+    from noisebench.edges import EdgeScore
+
+_GAP = "     "
 
 
-def read_pixel(scene: Scene, x: int, y: int) -> str:
-    """Position and level, and if the profile suits the frame, σ and the allowance there."""
-    pixels, encoding = scene.picture
-    bayer, profile = encoding.bayer, None
-    with suppress(ProfileError):
-        if scene.profile:
-            bayer, profile = scene.profile.fit_to(scene.picture)[0], scene.profile
+def read_pixel(
+    picture: Picture,
+    profile: Profile | None,
+    confidence: float,
+    x: int,
+    y: int,
+    score: "EdgeScore | None" = None,
+) -> str:
+    """Position and level; under a profile that suits, also σ and the allowance.
+
+    With a `score`, the allowance is that of its own test, beside the difference that it tests.
+    """
+    pixels, bayer = picture.pixels, picture.encoding.bayer
+    try:
+        bayer = profile.fit_to(picture)[0] if profile else bayer
+    except ProfileError:
+        profile = None
     names = channel_names(pixels, bayer)
     own = _own_channels(len(names), bayer, x, y)
     levels = np.resize(pixels[y, x], len(names)).astype(float)
-    parts = [f"x {x}, y {y}", f"{'/'.join(names[own])} {numbers(levels[own], 5)} DN"]
+    parts = [f"x {x}, y {y}", f"{'/'.join(names[own])} {_numbers(levels[own], 5)} DN"]
     if profile and np.isfinite(levels).all():
         from noisebench.edges import allowance
 
-        limits = allowance(profile, levels, confidence=scene.confidence)
-        parts.append(f"σ {numbers(np.sqrt(profile.variance(levels))[own])}")
-        parts.append(f"allowance {numbers(limits[own])}")
-    return GAP.join(parts)
+        parts.append(f"σ {_numbers(np.sqrt(profile.variance(levels))[own])}")
+        if score:
+            differences, limits = np.array([*score.inspect(x, y, confidence).values()]).T
+            parts.append(f"difference {_numbers(differences)}")
+        else:
+            limits = allowance(profile, levels, confidence=confidence)[own]
+        parts.append(f"allowance {_numbers(limits)}")
+    return _GAP.join(parts)
 
 
-def numbers(values: Iterable[float], digits: int = 3) -> str:
+def _numbers(values: Iterable[float], digits: int = 3) -> str:
     """`values` to `digits` significant figures."""
     return "/".join(f"{float(f'{value:.{digits}g}'):g}" for value in values)
 

@@ -8,7 +8,11 @@ from noisebench.image.arrays import Image
 from noisebench.image.encoding import Picture
 from noisebench.model.profile import Profile
 from noisebench_app.gui.stage.look import Look
+from noisebench_app.gui.stage.readout import read_pixel
 from noisebench_app.gui.stage.tiles import Region, Tile
+
+FIGURES_EVERY = 0.4
+"""Seconds between updates of the numbers beside a running preview: slow enough to read."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +24,12 @@ class Scene:
     profile: Profile | None
     chart: Chart | None
     confidence: float
+
+    @property
+    def noise(self) -> Profile:
+        """The profile, for the pages that are given a scene only when there is one."""
+        assert self.profile
+        return self.profile
 
     @property
     def whole(self) -> Region:
@@ -37,3 +47,7 @@ class Preview:
     tiles: tuple[Tile, ...]
     full_size: Callable[[], Image]
     """Draws the same at the frame's own resolution."""
+
+    def read(self, x: int, y: int) -> str:
+        """The read-out for one pixel."""
+        return read_pixel(self.scene.picture, self.scene.profile, self.scene.confidence, x, y)

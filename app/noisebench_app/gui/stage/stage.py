@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QSettings, Signal
+from PySide6.QtCore import QSettings, QTimer, Signal
 from PySide6.QtGui import QAction, QShowEvent
 from PySide6.QtWidgets import QSlider, QStackedWidget, QVBoxLayout, QWidget
 
@@ -18,11 +18,12 @@ from noisebench.model.profile import Profile
 from noisebench_app.gui.stage.bar import StageBar
 from noisebench_app.gui.stage.confidence import ConfidenceBar
 from noisebench_app.gui.stage.controls import restore_controls, save_controls
+from noisebench_app.gui.stage.edges_page import EdgesPage
 from noisebench_app.gui.stage.live_page import LivePage
 from noisebench_app.gui.stage.look import Look
 from noisebench_app.gui.stage.page import Page
-from noisebench_app.gui.stage.readout import read_pixel
-from noisebench_app.gui.stage.scene import Scene
+from noisebench_app.gui.stage.scene import FIGURES_EVERY, Scene
+from noisebench_app.gui.stage.tone_page import TonePage
 from noisebench_app.gui.stage.viewport import ZOOM_STEP, Viewport
 from noisebench_app.gui.stage.worker import LatestWorker
 
@@ -52,10 +53,15 @@ class Stage(QWidget):
         self._pointer: tuple[int, int] | None = None
         self._reader = LatestWorker("Pointer read-out", self)
         self._writer = ThreadPoolExecutor(1, "Preview writer")
+        # Figures lag a running preview; once the frames stop, they must be those of the last.
+        self._frames_stopped = QTimer(self, singleShot=True, interval=int(1000 * FIGURES_EVERY))
+        self._frames_stopped.timeout.connect(self._refresh)
 
         self.viewport = Viewport(self)
         self.live = LivePage(self.viewport)
-        self.pages: list[Page[Any]] = [self.live]
+        self.edges = EdgesPage(self.viewport)
+        self.tone = TonePage(self.viewport)
+        self.pages: list[Page[Any]] = [self.live, self.edges, self.tone]
         self.bar = StageBar([page.title for page in self.pages])
         self.confidence_bar = ConfidenceBar()
         self._stack = QStackedWidget()
@@ -84,6 +90,8 @@ class Stage(QWidget):
         self._latest = picture
         if not self.bar.freeze.isChecked():
             self._picture = picture
+            self.tone.observe(picture)
+            self._frames_stopped.start()
             self.viewport.set_size(picture.pixels.shape[1], picture.pixels.shape[0])
             self._refresh()
 
@@ -92,6 +100,7 @@ class Stage(QWidget):
         self._latest = self._picture = self._counted = None
         self.bar.freeze.setChecked(False)
         self._renew_look()
+        self.tone.forget_frames()
         for page in self.pages:
             page.clear(*(("", message) if message else ("No source", _NO_SOURCE)))
         self._point(None)
@@ -137,6 +146,7 @@ class Stage(QWidget):
 
     def shutdown(self) -> None:
         """Join every thread, after the previews that are being saved are on disk."""
+        self._frames_stopped.stop()
         self._writer.shutdown()
         self._reader.stop()
         for page in self.pages:
@@ -152,8 +162,10 @@ class Stage(QWidget):
             page.changed.connect(self._refresh)
             page.drawn.connect(self._count_frame)
             page.pointed.connect(self._point)
+            page.remarked.connect(self.confidence_bar.show_remark)
         self.live.canvas.patch_selected.connect(self.patch_selected)
         self.live.canvas.chart_moved.connect(self._adopt_chart)
+        self.tone.freeze_wanted.connect(lambda: self.bar.freeze.setChecked(True))
         self.viewport.changed.connect(self._refresh)
         self.confidence_bar.changed.connect(self.confidence_changed)
         self.confidence_bar.changed.connect(self._refresh)
@@ -198,6 +210,9 @@ class Stage(QWidget):
             self._picture = self.page.preview.scene.picture
         elif not frozen:
             self._picture = self._latest
+            self.tone.stop_denoising()
+            if self._picture:
+                self.tone.observe(self._picture)
         self._refresh()
 
     def _renew_look(self) -> None:
@@ -225,7 +240,7 @@ class Stage(QWidget):
     def _point(self, pixel: tuple[int, int] | None) -> None:
         self._pointer = pixel
         if pixel and self.page.preview:
-            self._reader.submit(partial(read_pixel, self.page.preview.scene, *pixel))
+            self._reader.submit(partial(self.page.preview.read, *pixel))
         else:
             self._reader.cancel()
             self._show_reading("")
