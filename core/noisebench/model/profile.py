@@ -15,6 +15,7 @@ from noisebench.image.channels import MONO, MOSAIC, RGB, Bayer, channel_names
 from noisebench.image.encoding import Encoding, Picture, infer_white
 from noisebench.model.capture import Capture, Labels
 from noisebench.model.findings import Finding
+from noisebench.model.intervals import Z95 as Z95
 from noisebench.model.noise import ChannelNoise, Correlation
 from noisebench.model.patches import Patch
 from noisebench.model.record import Record, explained
@@ -23,8 +24,6 @@ from noisebench.model.spatial import SpatialNoise
 
 FORMAT: Final = "noisebench-profile"
 VERSION: Final = 1
-Z95 = 1.959964
-"""Standard errors in half of a 95% interval."""
 
 
 class Profile(Record):
@@ -180,8 +179,8 @@ class Profile(Record):
         if (self.black_level or 0) >= self.white_level:
             raise ValueError("the black level is not below the white level")
         counts = {len(patch.channels) for patch in self.patches} | {len(self.sensor or self.noise)}
-        if counts != {len(self.noise)}:
-            raise ValueError("patches and sensor figures need one entry per channel")
+        if counts | (self.spatial.channel_counts if self.spatial else set()) != {len(self.noise)}:
+            raise ValueError("patches, spatial noise and sensor figures need one entry per channel")
         for channel in self.noise:
             at_white = channel.slope * self.white_level + channel.intercept
             if not channel.curve and (channel.slope < 0 or at_white <= 0):

@@ -1,0 +1,1 @@
+"""Plots of a Profile, for the window and the report."""
