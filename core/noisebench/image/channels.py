@@ -2,10 +2,9 @@
 
 from typing import Literal, cast, get_args
 
-import numpy as np
-
 from noisebench.errors import NoisebenchError
 from noisebench.image.arrays import Image
+from noisebench.image.mosaic import looks_like_mosaic as looks_like_mosaic
 
 Bayer = Literal["RGGB", "BGGR", "GRBG", "GBRG"]
 
@@ -51,13 +50,3 @@ def refuse_undeclared_mosaic(image: Image, bayer: Bayer | None) -> None:
             "The image looks like a Bayer mosaic. Give its pattern with the `bayer` option "
             f"(--bayer): one of {', '.join(get_args(Bayer))}."
         )
-
-
-def looks_like_mosaic(image: Image) -> bool:
-    """Whether pixels two apart are clearly more alike than neighbors, across and down."""
-    sample = image[:: max(1, len(image) // 128) | 1].astype(np.float32)
-    if min(sample.shape) < 8:
-        return False
-    near = np.abs(sample[:, 1:-1] - sample[:, :-2]).mean()
-    far = np.abs(sample[:, 2:] - sample[:, :-2]).mean()
-    return bool(near > 1.3 * far)

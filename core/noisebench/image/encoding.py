@@ -48,21 +48,47 @@ class Picture(NamedTuple):
 
 
 def infer_step(image: Image) -> float:
-    """DN between neighboring codes: 16 for 12 bits shifted up into 16, 0 for float data."""
+    """DN between neighboring codes: 16 for 12 bits shifted up into 16, 0 for float data.
+
+    12 bits stretched to fill 16, by scaling or by repeating their top bits, step by 16.004.
+    """
     if image.dtype.kind == "f":
         return 0.0
-    bits = int(np.bitwise_or.reduce(image, axis=None))
-    return float(bits & -bits) if bits else 1.0
+    levels = np.unique(sample_rows(image)).astype(np.int64)
+    # Some cameras shift every code but the saturated one, which they store as all ones.
+    levels = levels[levels != 65535]
+    if len(levels) < 2:
+        return 1.0
+    gaps = np.diff(levels)
+    step = int(gaps.min())
+    if step.bit_count() == 1 and step <= 256 and not (gaps % step).any():
+        return float(step)
+    for bits in (8, 10, 12, 14):
+        stretch = 65535 / (2**bits - 1)
+        off_code = np.abs(levels - np.rint(levels / stretch) * stretch)
+        if abs(step - stretch) < 1.5 and off_code.max() < 1:
+            return stretch
+    return 1.0
 
 
 def infer_white(image: Image) -> float:
-    """The top code of the shallowest usual depth (8, 10, 12, 14 or 16 bits) that holds `image`."""
+    """The top code of the shallowest usual depth that holds `image`; for floats, 1 or the peak."""
     if image.dtype == np.uint8:
         return 255.0
     if image.dtype.kind == "f":
         return max(1.0, float(image.max(initial=0, where=np.isfinite(image))))
-    step = infer_step(image)
-    if step > 1:
-        return 65536 - step
-    peak = int(image.max())
-    return float(next(2**bits - 1 for bits in (8, 10, 12, 14, 16) if peak < 2**bits))
+    step, peak = infer_step(image), int(image.max())
+    if peak == 65535 or not step.is_integer() or step > 256:
+        return 65535.0
+    tops = [2**bits - step for bits in (10, 12, 14, 16)]
+    # Levels that pile up at the top of a shallower depth show it: 8 bits in 16, or 10 in 12.
+    if peak in (255, *tops) and np.sum(image == peak) > 2 * np.sum(image == int(peak - step)) + 4:
+        return float(peak)
+    if step < 4:
+        return float(next((top for top in tops if peak <= top), peak))
+    return tops[-1] + peak % step
+
+
+def sample_rows(image: Image) -> Image:
+    """About 100,000 values in whole rows; an odd stride meets both rows of a mosaic."""
+    return image[:: min(image.size // 100_000, len(image) // 16) | 1]

@@ -1,7 +1,7 @@
 """Cameras, streams and files, as images."""
 
 from noisebench.sources.base import Camera, Source
-from noisebench.sources.devices import CameraInfo, list_cameras
+from noisebench.sources.camera.devices import CameraInfo, list_cameras
 from noisebench.sources.emva import EmvaPoint, EmvaSource
 from noisebench.sources.folder import FolderSource
 from noisebench.sources.formats.dumps import RawLayout

@@ -81,7 +81,7 @@ class _Descriptor:
         self.format: tuple[int, ...] = ()
         self._entries: list[_Entry] = []
         self._listed: dict[Path, int] = {}
-        for self.line, text in enumerate(read_text(path).splitlines(), 1):  # noqa: B020
+        for self.line, text in enumerate(read_text(path).splitlines(), 1):
             key, *values = text.split(maxsplit=1) or ["#"]
             if not key.startswith("#"):
                 self._take(key.lower(), "".join(values).strip())

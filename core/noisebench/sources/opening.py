@@ -82,7 +82,7 @@ def _open(what: StrPath | int, raw: RawLayout | None) -> Source:
         return StreamSource(what.strip())
     # A folder named "2" is meant before camera 2: lab folders are often numbered.
     if isinstance(what, int) or _names_camera(str(what), typed=isinstance(what, str)):
-        from noisebench.sources.camera import open_camera
+        from noisebench.sources.camera.devices import open_camera
 
         return open_camera(str(what))
     path = _as_path(what)

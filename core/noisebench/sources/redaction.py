@@ -2,13 +2,27 @@
 
 import re
 
-# Passwords hold every character, "/", "@" and spaces too, so all up to the last "@" goes.
-_USER = re.compile(r"(?<=://)(?:(?!://).)*@")
-_QUERY = re.compile(r"(://[^\s?#;]*)[?#;]\S*?(?=[.,:'\")]*(?:\s|$))")
-# Some cameras take their login in the path: /user=admin&password=secret&channel=1
-_PATH_LOGIN = re.compile(r"(://\S*?/)[^\s/=]*=\S*?(?=[.,:'\")]*(?:\s|$))")
+_HOST = r"(?:[\w.-]+|\[[\w:]+\])(?::\d+)?"
+# Passwords hold any character, "/" and spaces too, so all goes up to the last "@": unless a
+# host and a parameter come before it, which makes that "@" a part of the parameter.
+_LOGIN = re.compile(rf"://(?:(?:[^/\s]*@)?(?={_HOST}[/?][^@\s]*=)|(?:(?!://).)*@)")
+_LOGIN_WITHOUT_SCHEME = re.compile(r"(?<![\w.%-])[\w.%-]+:[^\s/\\]+@")
+# Parameters follow "?", but some cameras take them in the path: /user=admin&password=secret
+_PARAMETERS = re.compile(
+    r"(?<=\w\w:/)([^\s?#;]*?)(?:[?#;]|/(?=[^\s/?]*=))(\S*?)(?=[.,:'\")]*(?:\s|$))"
+)
+_HARMLESS = re.compile(
+    r"(action|camera|channel|chn|fps|profile|resolution|stream|subtype|videocodec)=\w+", re.I
+)
 
 
 def redact(text: str) -> str:
-    """`text` without the user name, password and parameters of any URL in it."""
-    return _PATH_LOGIN.sub(r"\1", _QUERY.sub(r"\1", _USER.sub("", text)))
+    """`text` with each URL stripped of its login, and of any parameter not known to be harmless."""
+    text = _LOGIN_WITHOUT_SCHEME.sub("", _LOGIN.sub("://", text))
+    return _PARAMETERS.sub(_keep_harmless, text)
+
+
+def _keep_harmless(url: re.Match[str]) -> str:
+    parameters = url[2].split("&")
+    kept = "&".join(filter(_HARMLESS.fullmatch, parameters))
+    return url[0] if kept == url[2] else f"{url[1]}?{kept}" if kept else url[1]

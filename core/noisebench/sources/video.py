@@ -4,10 +4,12 @@ from collections.abc import Generator, Iterator
 from contextlib import closing
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import av
 import numpy as np
 from av.container import InputContainer
+from av.video.plane import VideoPlane
 from av.video.reformatter import Interpolation, VideoReformatter
 
 from noisebench.errors import SourceError
@@ -37,6 +39,8 @@ class VideoSource(Source):
             if decoder.codec.lossy:
                 codec = decoder.codec.canonical_name
                 self.compression = _CODEC_NAMES.get(codec, codec.upper())
+            if decoder.format is None:  # Not one frame could be decoded.
+                raise truncated(path)
             self.encoding = _encoding(decoder.format)
             self._refuse_truncated(container)
         with closing(self._decode()) as frames:
@@ -48,7 +52,7 @@ class VideoSource(Source):
         self._uniform = Uniform(first, "frame 1", mono=mono)
 
     def _open(self) -> InputContainer:
-        container = av.open(str(self.path.absolute()))
+        container = av.open(self.path)
         if not container.streams.video:
             container.close()
             raise SourceError(f"{self.path} holds no video. Check that it is the file you meant.")
@@ -121,24 +125,18 @@ def _to_image(frame: av.VideoFrame, reformatter: VideoReformatter) -> Image:
         depth = "f32le" if bits > 16 else f"{bits}le" if bits > 8 else ""
         target = "gray" + depth if gray else "gbrp" + depth if depth else "rgb24"
         frame = reformatter.reformat(frame, format=target, interpolation=_EXACT)
-    dtype = (
-        "<f4"
-        if bits > 16
-        else "u1"
-        if bits == 8
-        else ">u2"
-        if frame.format.is_big_endian
-        else "<u2"
-    )
-    packed = frame.format.name == "rgb24"
-    planes = [
-        np.frombuffer(plane, dtype).reshape(frame.height, -1)[
-            :, : frame.width * (3 if packed else 1)
-        ]
-        for plane in frame.planes
-    ]
+    order = ">" if frame.format.is_big_endian else "<"
+    dtype = np.dtype(order + ("f4" if bits > 16 else "u2" if bits > 8 else "u1"))
+    samples = 3 if frame.format.name == "rgb24" else 1
+    planes = [_levels(plane, dtype, samples) for plane in frame.planes]
     if len(planes) == 3:
         green, blue, red = planes
         return np.dstack([red, green, blue])
-    image: Image = planes[0].astype(np.dtype(dtype).newbyteorder("="))
-    return image.reshape(frame.height, frame.width, 3) if packed else image
+    return planes[0].astype(dtype.newbyteorder("="), order="C")
+
+
+def _levels(plane: VideoPlane, dtype: np.dtype[Any], samples: int) -> Image:
+    """A view of a plane without the padding of its rows, which a bitmap stores bottom up."""
+    rows = np.asarray(plane).view(dtype).reshape(plane.height, -1)[:, : plane.width * samples]
+    rows = rows[::-1] if plane.line_size < 0 else rows
+    return rows.reshape(plane.height, plane.width, samples) if samples > 1 else rows

@@ -31,7 +31,7 @@ def open_camera_raw(path: Path, _: bytes) -> Stored:
         if image.ndim == 3:
             image = image[..., : raw.num_colors]
         black = np.mean(raw.black_level_per_channel[: 4 if image.ndim == 2 else raw.num_colors])
-        settings = {"exposure": raw.other.shutter_speed, "gain": raw.other.iso_speed}
+        settings = {"exposure": 1000 * raw.other.shutter_speed, "gain": raw.other.iso_speed}
         return Stored(
             lambda _: image,
             encoding=Encoding(_pattern(raw, path), float(black), float(raw.white_level)),

@@ -78,7 +78,7 @@ def _open(path: Path, head: bytes, raw: RawLayout | None) -> Stored:
             f"Cannot read {path}: it is damaged, or not an image despite its name. "
             "Copy or save it again."
         )
-    kind = "Norpix .seq" if suffix == ".seq" else suffix or "this kind of"
+    kind = "Norpix .seq" if suffix == ".seq" else suffix or "such"
     raise SourceError(
         f"Cannot read {path}: {kind} files are not supported. "
         "Export the frames as PNG or TIFF, or as an uncompressed AVI."

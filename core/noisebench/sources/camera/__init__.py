@@ -1,0 +1,1 @@
+"""Cameras attached to this computer, through OpenCV."""
