@@ -58,7 +58,8 @@ class Posterior:
         """NBC1: the plain output less α times the bias of a clean pixel at the observed level."""
         likelihood = self.likelihood
         sizes = likelihood.by_cell(np.ones(len(likelihood.levels)))
-        noisy = likelihood.over_cells(likelihood.by_cell(self.plain) / sizes)
+        clean = self.plain[likelihood.entries]
+        noisy = clean + likelihood.moments(likelihood.by_cell(self.plain) / sizes, clean)[0]
         bias = np.interp(likelihood.levels, likelihood.nodes, noisy) - self.plain  # Eq. 13-14.
 
         # Eq. 15 is a regression of the expected error on the bias, so it needs no search.
@@ -70,6 +71,12 @@ class Posterior:
         # The variance forgives a constant error. Past this α, the squared error would grow.
         limit = 2 * seen @ (b * error) / (seen @ b**2 + 1e-30)
         return np.clip(self.plain - np.clip(alpha, min(limit, 0), max(limit, 0)) * bias, 0, 1)
+
+    def squared_error(self, compensation: str) -> float:
+        """The mean squared error to expect of `table`."""
+        at = self.likelihood.entries
+        bias, variance = self.likelihood.moments(self.table(compensation)[at], self.plain[at])
+        return float(np.average(bias**2 + variance, weights=self.prior.shares))
 
     def response(self, name: str, compensation: str, confidence: float) -> Response:
         likelihood = self.likelihood

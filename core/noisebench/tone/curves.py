@@ -60,7 +60,7 @@ class Hill(_Parametric):
 
 
 def tabulate(curve: ToneCurve, x: FloatArray) -> FloatArray:
-    """`curve` at `x`, which rises from 0 to 1. Refuses a function that is no tone curve."""
+    """`curve` at `x`, which rises within [0, 1]. Refuses a function that is no tone curve."""
     advice = "Give a function that rises from 0 to 1, such as Gamma(3)."
     try:
         with np.errstate(all="ignore"):
@@ -72,7 +72,7 @@ def tabulate(curve: ToneCurve, x: FloatArray) -> FloatArray:
         raise NoisebenchError(f"The curve leaves [0, 1]: f({x[at]:.4g}) = {y[at]:.4g}. {advice}")
     if (falling := y < np.maximum.accumulate(y) - _ROUNDING).any():
         raise NoisebenchError(f"The curve falls at x = {x[falling.argmax()]:.4g}. {advice}")
-    if y[-1] <= y[0]:
+    if y[-1] <= y[0] and x[-1] - x[0] == 1:
         raise NoisebenchError(f"The curve is flat. {advice}")
     return np.clip(y, 0, 1)
 

@@ -69,9 +69,12 @@ class Likelihood:
         """Σ P(cell | node)·value over the nodes, for each cell: eq. 20, given the prior."""
         return _product(self.band, self.starts, np.asarray(per_node, np.float64))
 
-    def over_cells(self, per_cell: FloatArray) -> FloatArray:
-        """Σ P(cell | node)·value over the cells, for each node."""
-        return np.bincount(self.columns().ravel(), (self.band * per_cell[:, None]).ravel())
+    def moments(self, per_cell: FloatArray, about: FloatArray) -> tuple[FloatArray, FloatArray]:
+        """For each node, the bias against `about` and the variance of the observed cell's value."""
+        columns = self.columns()
+        errors = per_cell[:, None] - about[columns]
+        bias, square = (np.bincount(columns.flat, (self.band * errors**n).flat) for n in (1, 2))
+        return bias, square - bias**2
 
     def columns(self) -> IntArray:
         """The node of each element of `band`."""

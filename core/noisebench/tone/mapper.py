@@ -15,6 +15,8 @@ from noisebench.model.profile import Profile
 from noisebench.sources import read_picture
 from noisebench.tone.compensation import COMPENSATIONS, Posterior, Response
 from noisebench.tone.curves import ToneCurve, tabulate
+from noisebench.tone.denoise.nlm import non_local_means
+from noisebench.tone.denoise.stabilized import Denoiser
 from noisebench.tone.prior import check_histograms, estimate_prior, given_prior
 from noisebench.tone.scale import Scale
 from noisebench.tone.scene import Scene
@@ -83,6 +85,18 @@ class ToneMapper:
         compensation: str = "bayes",
         prior: ArrayLike | None = None,
     ) -> None:
+        self._scene: Scene | None = None
+        self.retune(profile, curve, compensation=compensation, prior=prior)
+
+    def retune(
+        self,
+        profile: Profile,
+        curve: ToneCurve,
+        *,
+        compensation: str = "bayes",
+        prior: ArrayLike | None = None,
+    ) -> None:
+        """Change the settings from the next frame on, and keep what is known of the scene."""
         if not isinstance(profile, Profile):
             raise NoisebenchError(
                 f"{type(profile).__name__} is not a profile. Get one from calibrate, estimate or "
@@ -93,11 +107,13 @@ class ToneMapper:
                 f"{compensation!r} is not a compensation. Use one of {', '.join(COMPENSATIONS)}."
             )
         tabulate(curve, np.linspace(0, 1, 1001))
-        self._profile, self._curve, self._compensation = profile, curve, compensation
         self._histograms = None if prior is None else check_histograms(prior, len(profile.noise))
-        self._scene: Scene | None = None
-        self._plain = np.empty(0)
+        self._profile, self._curve, self._compensation = profile, curve, compensation
         self._posteriors: list[Posterior] = []
+        if self._scene and len(self._scene.likelihoods) == len(profile.noise):
+            self._scene.use(profile)
+        else:
+            self._scene = None
 
     def map(
         self,
@@ -114,14 +130,26 @@ class ToneMapper:
         wanted = _output_dtype(dtype, image, pixels)
         if bayer and min(pixels.shape) < 3:
             raise NoisebenchError("The mosaic is too small to demosaic. Give 3×3 pixels or more.")
+        if denoise not in (False, True, "nlm"):
+            raise NoisebenchError(f'{denoise!r} is not a denoiser. Use True, False or "nlm".')
         scale = Scale.of(pixels, black, white, self._profile.step)
         if self._scene is None or self._scene.scale != scale:
-            self._scene, self._plain = Scene(self._profile, scale), tabulate(self._curve, scale.x)
+            self._scene = Scene(self._profile, scale)
+        self._scene.add(pixels, bayer)
+        self._posteriors = []
 
-        # OpenCV's tables and demosaicing take fewer types than users may ask for.
-        working = wanted if wanted.kind == "u" else np.dtype(np.uint16 if bayer else np.float32)
-        result = scale.look_up(pixels, bayer, self._tables(self._scene, pixels, bayer), working)
+        # OpenCV demosaics and filters integers only.
+        floating = np.dtype(np.uint16 if bayer or denoise == "nlm" else np.float32)
+        working = wanted if wanted.kind == "u" else floating
+        if denoise and denoise != "nlm":
+            denoiser = Denoiser(self._profile, scale, bayer)
+            result = denoiser.map(pixels, self._curve, self._compensation, working)
+        else:
+            result = scale.look_up(pixels, bayer, self._tables(scale), working)
         result = demosaic(result, bayer) if bayer else result
+        if denoise == "nlm":
+            errors = [posterior.squared_error(self._compensation) for posterior in self._infer()]
+            non_local_means(result, float(np.sqrt(np.mean(errors))))
         if wanted.kind == "f" and working.kind == "u":
             return np.divide(result, np.float32(65535), out=np.empty(result.shape, wanted))
         return result.astype(wanted, copy=False)
@@ -132,31 +160,30 @@ class ToneMapper:
             raise NoisebenchError(
                 f"A confidence of {confidence!r} is impossible. Give one between 0 and 1."
             )
-        if self._scene is None:
-            raise NoisebenchError("The response depends on the image. Map a frame first.")
-        posteriors = self._posteriors or self._infer(self._scene)
         return tuple(
             posterior.response(name, self._compensation, confidence)
-            for name, posterior in zip(self._profile.channels, posteriors, strict=True)
+            for name, posterior in zip(self._profile.channels, self._infer(), strict=True)
         )
 
-    def _tables(self, scene: Scene, pixels: Image, bayer: Bayer | None) -> FloatArray:
-        scene.add(pixels, bayer)
+    def _tables(self, scale: Scale) -> FloatArray:
         if self._compensation == "none":
-            return np.tile(self._plain, (len(self._profile.noise), 1))
-        self._posteriors = self._infer(scene)
-        return np.array([posterior.table(self._compensation) for posterior in self._posteriors])
+            return np.tile(tabulate(self._curve, scale.x), (len(self._profile.noise), 1))
+        return np.array([posterior.table(self._compensation) for posterior in self._infer()])
 
-    def _infer(self, scene: Scene) -> list[Posterior]:
-        posteriors = []
-        for channel, likelihood in enumerate(scene.likelihoods):
-            counts = likelihood.by_cell(scene.counts[channel])
-            if self._histograms is None:
-                prior = estimate_prior(likelihood, counts)
-            else:
-                prior = given_prior(likelihood, scene.scale, self._histograms[channel], counts)
-            posteriors.append(Posterior(likelihood, prior, self._plain))
-        return posteriors
+    def _infer(self) -> list[Posterior]:
+        """The posterior of each channel, worked out once per frame."""
+        if (scene := self._scene) is None:
+            raise NoisebenchError("The response depends on the image. Map a frame first.")
+        if not self._posteriors:
+            plain = tabulate(self._curve, scene.scale.x)
+            for channel, likelihood in enumerate(scene.likelihoods):
+                counts = likelihood.by_cell(scene.counts[channel])
+                if self._histograms is None:
+                    prior = estimate_prior(likelihood, counts)
+                else:
+                    prior = given_prior(likelihood, scene.scale, self._histograms[channel], counts)
+                self._posteriors.append(Posterior(likelihood, prior, plain))
+        return self._posteriors
 
 
 def _output_dtype(asked: DTypeLike | None, image: ImageLike, pixels: Image) -> np.dtype[np.generic]:

@@ -5,26 +5,61 @@ from functools import lru_cache
 import numpy as np
 
 from noisebench.image.arrays import FloatArray, Image
-from noisebench.image.channels import Bayer
+from noisebench.image.channels import Bayer, planes
 from noisebench.model.profile import Profile
 from noisebench.tone.likelihood import Likelihood
 from noisebench.tone.scale import Scale
 
 _MEMORY = 32
 """Frames over which a still scene's histogram is averaged."""
+_COLOR_SAMPLES, _COLOR_BINS = 3000, 12
+_COLOR_DOUBT = 10
+"""Gray pixels added to each bin, so that a few stray colors do not decide it."""
+_COLOR_TOLERANCE = 0.15
+"""A smaller change in variance leaves the tables alone, and so the picture still."""
 
 
 class Scene:
     def __init__(self, profile: Profile, scale: Scale) -> None:
         self.scale = scale
-        self.likelihoods = _along_gray(profile, scale)
+        self.use(profile)
         self.counts: FloatArray = np.empty(0)
         """Per channel and level of the scale, averaged over the frames."""
         self._frames: FloatArray = np.ones((len(profile.noise), len(scale.levels)))
 
+    def use(self, profile: Profile) -> None:
+        """Take the noise from `profile`, and keep the histogram."""
+        self._profile = profile
+        self._factors: FloatArray = np.ones((len(profile.noise), _COLOR_BINS))
+        self.likelihoods = gray_likelihoods(profile, self.scale)
+
     def add(self, image: Image, bayer: Bayer | None) -> None:
+        if self._profile.depends_on_color:
+            self._follow_colors(image, bayer)
+        self._average(self.scale.count(image, bayer))
+
+    def _follow_colors(self, image: Image, bayer: Bayer | None) -> None:
+        """A table sees one channel only, so it takes the mean noise of the colors at each level."""
+        channels, scale = planes(image, bayer), self.scale
+        height, width = np.min([plane.shape for plane in channels], axis=0)
+        stride = int((height * width / _COLOR_SAMPLES) ** 0.5) + 1
+        colors = np.array([plane[:height:stride, :width:stride].ravel() for plane in channels])
+        bins = np.nan_to_num(colors / scale.white).clip(0, 1) * (_COLOR_BINS - 1)
+        factors = np.empty_like(self._factors)
+        for channel, each in enumerate(color_factors(self._profile, colors.T).T):
+            nearest = np.rint(bins[channel]).astype(np.intp)
+            total, count = (np.bincount(nearest, weights, _COLOR_BINS) for weights in (each, None))
+            factors[channel] = (total + _COLOR_DOUBT) / (count + _COLOR_DOUBT)
+        if np.abs(np.log(factors / self._factors)).max() > _COLOR_TOLERANCE:
+            self._factors, knots = factors, np.linspace(0, scale.white, _COLOR_BINS)
+            variances = self._profile.variance(self._profile.gray(scale.levels)).T
+            self.likelihoods = tuple(
+                Likelihood(scale, variance * np.interp(scale.levels, knots, factor))
+                for variance, factor in zip(variances, factors, strict=True)
+            )
+
+    def _average(self, counts: FloatArray) -> None:
         """Average where the histogram changed by chance alone, and start over where it did not."""
-        counts = self.scale.count(image, bayer)
         if not self.counts.size:
             self.counts = counts
             return
@@ -38,7 +73,17 @@ class Scene:
         self.counts += (counts - self.counts) / self._frames
 
 
+def color_factors(profile: Profile, colors: Image) -> FloatArray:
+    """Each channel's variance at `colors`, over that of a gray of the channel's own level."""
+    colors = np.nan_to_num(colors).clip(0, np.float64(profile.white_level))
+    grays = [
+        noise.variance(profile.gray(colors[..., channel]), channel)
+        for channel, noise in enumerate(profile.noise)
+    ]
+    return np.asarray(profile.variance(colors) / np.stack(grays, axis=-1))
+
+
 @lru_cache(maxsize=4)
-def _along_gray(profile: Profile, scale: Scale) -> tuple[Likelihood, ...]:
+def gray_likelihoods(profile: Profile, scale: Scale) -> tuple[Likelihood, ...]:
     variances = profile.variance(profile.gray(scale.levels))
     return tuple(Likelihood(scale, variance) for variance in variances.T)

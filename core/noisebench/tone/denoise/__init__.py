@@ -1,0 +1,1 @@
+"""Denoising: by the noise model before the curve, or by the paper's non-local means after it."""

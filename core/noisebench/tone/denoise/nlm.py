@@ -1,0 +1,23 @@
+"""Non-local means after the curve, as in section IV-B of the paper."""
+
+import cv2
+import numpy as np
+
+from noisebench.image.arrays import Image
+from noisebench.tone.denoise.tiles import split, surround
+from noisebench.tone.quality import full_scale
+
+_PATCH, _SEARCH = 5, 15
+_STRENGTH = 0.9
+"""The filter's h over the error that is left in the image."""
+
+
+def non_local_means(toned: Image, error: float) -> None:
+    """Filter a uint8 or uint16 image in place. `error` is its RMS error, with white at 1."""
+    strength = [_STRENGTH * error * full_scale(toned.dtype)]
+    # For 16 bits, OpenCV compares patches by their absolute differences only.
+    norm = cv2.NORM_L2 if toned.dtype == np.uint8 else cv2.NORM_L1
+    noisy = toned.copy()
+    for tile in split(noisy, 1024):
+        padded, inner = surround(noisy, tile, (_PATCH + _SEARCH) // 2)
+        toned[tile] = cv2.fastNlMeansDenoising(padded, strength, None, _PATCH, _SEARCH, norm)[inner]
