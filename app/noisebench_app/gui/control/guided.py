@@ -1,0 +1,207 @@
+"""The steps that go past one measurement: dark frames, a flat field, series and merging."""
+
+import math
+from contextlib import closing
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Literal
+
+from PySide6.QtCore import QObject
+
+from noisebench.errors import NoisebenchError
+from noisebench.model.profile import Profile
+from noisebench.sources.base import Control, Source
+from noisebench_app.gui.control.background import Background
+from noisebench_app.gui.control.measuring import Measuring
+from noisebench_app.gui.control.shelf import Entry, Shelf, name_of
+from noisebench_app.gui.control.sources import Sources
+from noisebench_app.gui.engine.job import Job
+from noisebench_app.gui.engine.state import Request
+from noisebench_app.gui.engine.tap import CameraTap, Tap
+from noisebench_app.gui.views import dialogs
+from noisebench_app.gui.views.window import Window
+
+_MAX_STEPS = 32
+
+
+@dataclass(frozen=True)
+class _SensorStep:
+    frames: str
+    instruction: str
+    afterward: str
+    demo_fault: str
+    """What plays the technician's part on the demo bench."""
+
+    def add(self, profile: Profile, source: Source) -> Profile:
+        from noisebench.measure.sensor import add_dark, add_flat
+
+        return (add_dark if self is _DARK else add_flat)(profile, source)
+
+
+_DARK = _SensorStep(
+    "dark frames",
+    "Cap the lens so that no light gets in. Leave exposure and gain as they are.",
+    "You can uncap the lens.",
+    "lens cap",
+)
+_FLAT = _SensorStep(
+    "flat frames",
+    "Fill the view with an even, defocused light at about half of white. Leave the gain as it is.",
+    "",
+    "flat field",
+)
+
+
+class Guided(QObject):
+    def __init__(
+        self,
+        window: Window,
+        background: Background,
+        sources: Sources,
+        measuring: Measuring,
+        shelf: Shelf,
+    ) -> None:
+        super().__init__()
+        self._window, self._background = window, background
+        self._sources, self._measuring, self._shelf = sources, measuring, shelf
+        commands = window.commands
+        commands.dark.triggered.connect(lambda: self._instruct(_DARK))
+        commands.flat.triggered.connect(lambda: self._instruct(_FLAT))
+        commands.dark_folder.triggered.connect(lambda: self._ask_for_folder(_DARK))
+        commands.flat_folder.triggered.connect(lambda: self._ask_for_folder(_FLAT))
+        commands.exposure_series.triggered.connect(lambda: self._ask_for_series("exposure"))
+        commands.gain_series.triggered.connect(lambda: self._ask_for_series("gain"))
+        commands.merge.triggered.connect(lambda: self._merge(shelf.overlaid))
+
+    def _instruct(self, step: _SensorStep) -> None:
+        demo = self._sources.state and self._sources.state.faults is not None
+        if entry := self._shelf.current:
+            self._window.notices.post(
+                "guide",
+                step.instruction + (" The demo bench does this for you." if demo else ""),
+                actions={f"Take {step.frames}": partial(self._take, step, entry)},
+            )
+
+    def _take(self, step: _SensorStep, entry: Entry) -> None:
+        def work(job: Job) -> Profile:
+            with closing(job.backlog), job.staging(step.demo_fault):
+                return step.add(profile, Tap(job.feed, job.backlog))
+
+        def done(result: Profile) -> None:
+            self._extend(entry, step, result, step.afterward)
+
+        profile = entry.profile
+        self._measuring.launch(f"Taking {step.frames}", work, done)
+
+    def _ask_for_folder(self, step: _SensorStep) -> None:
+        def read(entry: Entry, folder: str) -> None:
+            feed, profile = self._sources.feed, entry.profile
+            request = replace(feed.request, address=folder) if feed else Request(folder)
+
+            def work() -> Profile:
+                with request.open() as source:
+                    return step.add(profile, source)
+
+            self._window.notices.post("guide", f"Reading the {step.frames}…")
+            self._background.run(
+                work,
+                partial(self._extend, entry, step),
+                partial(self._background.report, key="guide"),
+            )
+
+        if entry := self._shelf.current:
+            dialogs.open_folder(
+                self._window, f"Add a folder of {step.frames}", partial(read, entry)
+            )
+
+    def _extend(self, entry: Entry, step: _SensorStep, profile: Profile, advice: str = "") -> None:
+        self._shelf.update(entry, profile)
+        self._window.panel.details.setCurrentWidget(self._window.panel.figures)
+        self._window.notices.post("guide", f"The {step.frames} were added. {advice}", "good")
+
+    def _ask_for_series(self, name: Literal["exposure", "gain"]) -> None:
+        def start(control: Control, typed: str) -> None:
+            try:
+                self._run_series(control, _numbers(typed))
+            except NoisebenchError as error:
+                self._background.report(error, "guide")
+
+        if control := self._sources.state and self._sources.state.control(name):
+            dialogs.ask_text(
+                self._window,
+                f"{name.capitalize()} series",
+                f"The {name}s to measure{f', in {control.unit}' if control.unit else ''}, "
+                "with spaces between them:",
+                " ".join(f"{value:.4g}" for value in _proposal(control)),
+                partial(start, control),
+            )
+
+    def _run_series(self, control: Control, values: list[float]) -> None:
+        entries: list[Entry] = []
+
+        def keep(job: Job, profile: Profile) -> None:
+            value = profile.capture.settings[control.name]
+            entry = self._measuring.shelve(profile, f"{value:g} {control.unit}".strip())
+            entry.overlaid = True
+            entries.append(entry)
+            job.title = title(len(entries))
+            self._shelf.refresh()
+
+        def title(done: int) -> str:
+            return f"{control.name.capitalize()} {min(done + 1, len(values))} of {len(values)}"
+
+        def work(job: Job) -> None:
+            from noisebench.measure.series import exposure_series, gain_series
+
+            series = gain_series if control.name == "gain" else exposure_series
+            with closing(job.backlog):
+                camera = CameraTap(job.feed, job.backlog)
+                for profile in series(camera, values, progress=job.snapshots.put):
+                    self._background.post(partial(keep, job, profile))
+
+        def done(_: None) -> None:
+            self._window.steps.select("Inspect")
+            if control.name == "exposure":
+                self._merge(entries)
+
+        self._measuring.launch(title(0), work, done)
+
+    def _merge(self, entries: list[Entry]) -> None:
+        def work() -> Profile:
+            from noisebench.measure.merge import merge
+
+            return merge(profiles)
+
+        def keep(profile: Profile) -> None:
+            for entry in entries:
+                entry.overlaid = False
+            middle = entries[len(entries) // 2]
+            merged = Entry(name_of(profile, "merged"), profile, middle.picture, middle.chart)
+            if self._measuring.result in entries:
+                self._measuring.result = merged
+            self._shelf.add_measured(merged)
+
+        profiles = [entry.profile for entry in entries]
+        self._background.run(work, keep)
+
+
+def _proposal(control: Control) -> list[float]:
+    """Exposures two stops apart, reaching past the present one; gains across their range."""
+    low, high = control.limits or (-math.inf, math.inf)
+    if control.name == "gain":
+        low, high = control.limits or (control.actual, 4 * max(control.actual, 1))
+        return [low + (high - low) * step / 4 for step in range(4)]
+    values = (control.actual * 2.0**stops for stops in (-4, -2, 0, 2))
+    return sorted({min(max(value, low), high) for value in values})
+
+
+def _numbers(typed: str) -> list[float]:
+    try:
+        values = [float(word.rstrip(",;").replace(",", ".")) for word in typed.split()]
+    except ValueError:
+        values = []
+    if not (2 <= len(values) <= _MAX_STEPS and all(map(math.isfinite, values))):
+        raise NoisebenchError(
+            f"{typed!r} is not a series. Give 2 to {_MAX_STEPS} numbers with spaces between them."
+        )
+    return values

@@ -1,0 +1,74 @@
+"""The Help menu's two pages."""
+
+import platform
+from collections.abc import Iterable
+from html import escape
+
+import cv2
+import numpy as np
+import pyqtgraph
+import PySide6
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QMessageBox,
+    QTextBrowser,
+    QVBoxLayout,
+    QWidget,
+)
+
+from noisebench import __version__
+from noisebench_app.gui.places import Places
+from noisebench_app.gui.views import dialogs
+
+
+def show_about(parent: QWidget, places: Places) -> None:
+    facts = {
+        "Python": platform.python_version(),
+        "Qt for Python": PySide6.__version__,
+        "NumPy": np.__version__,
+        "OpenCV": cv2.__version__,
+        "pyqtgraph": pyqtgraph.__version__,
+        "System": f"{platform.system()} {platform.release()}",
+        "Settings": str(places.settings),
+        "Autosave": str(places.autosave),
+        "Log": str(places.log),
+    }
+    box = QMessageBox(parent, windowTitle="About Noisebench", textFormat=Qt.TextFormat.RichText)
+    box.setIconPixmap(parent.windowIcon().pixmap(64))
+    box.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    box.setText(
+        f"<h3>Noisebench {__version__}</h3>"
+        "<p>Calibrates a camera's noise, then finds edges and maps tones with it. MIT license.</p>"
+        f"{_table(facts.items())}"
+    )
+    dialogs.show(box)
+
+
+def show_shortcuts(parent: QWidget, actions: Iterable[QAction]) -> None:
+    native = QKeySequence.SequenceFormat.NativeText
+    rows = [
+        (action.shortcut().toString(native), action.text().replace("&", "").rstrip("…"))
+        for action in actions
+        if not action.shortcut().isEmpty()
+    ]
+    dialog = QDialog(parent, windowTitle="Keyboard shortcuts")
+    buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+    buttons.rejected.connect(dialog.reject)
+    browser = QTextBrowser()
+    browser.setHtml(_table(rows))
+    layout = QVBoxLayout(dialog)
+    layout.addWidget(browser)
+    layout.addWidget(buttons)
+    dialog.resize(420, parent.height() * 3 // 4)
+    dialogs.show(dialog)
+
+
+def _table(rows: Iterable[tuple[str, str]]) -> str:
+    cells = (
+        f"<tr><td><nobr><b>{escape(name)}</b></nobr></td><td>{escape(value)}</td></tr>"
+        for name, value in rows
+    )
+    return f"<table cellpadding='2' cellspacing='2'>{''.join(cells)}</table>"

@@ -1,0 +1,47 @@
+"""Step 3: the measurement, and the ways to take it further."""
+
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QLayout
+
+from noisebench_app.gui.engine.state import SourceState
+from noisebench_app.gui.views import parts
+from noisebench_app.gui.views.commands import Commands
+
+
+class MeasurePage(parts.Page):
+    def __init__(self, commands: Commands) -> None:
+        super().__init__()
+        self._how = parts.text(role="muted")
+        self._first = parts.text("These add to a profile, so measure first.", "muted")
+        self.fill(
+            parts.text("Noise", "heading"),
+            self._how,
+            parts.button(commands.record),
+            parts.text("Sensor figures", "heading"),
+            self._first,
+            self._with_folder(commands.dark, commands.dark_folder),
+            self._with_folder(commands.flat, commands.flat_folder),
+            parts.text("Series", "heading"),
+            parts.button(commands.exposure_series),
+            parts.button(commands.gain_series),
+        )
+
+    def show_source(self, state: SourceState | None, *, has_profile: bool) -> None:
+        if not state:
+            how = "Choose a source first."
+        elif state.is_still:
+            how = "One image gives an estimate, from its flat areas."
+        elif state.is_emva:
+            how = "The set's bright and dark points give the line and every sensor figure."
+        elif state.live:
+            how = "Keep the scene still. The run stops by itself when it is precise enough."
+        else:
+            how = "Every frame is measured, from the first to the last."
+        self._how.setText(how)
+        self._first.setVisible(not has_profile)
+
+    @staticmethod
+    def _with_folder(live: QAction, folder: QAction) -> QLayout:
+        browse = parts.icon_button(folder)
+        browse.setAutoRaise(False)
+        return parts.row(parts.button(live), browse)
