@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -38,7 +39,7 @@ def replacing(path: StrPath) -> Iterator[Path]:
     The scratch file keeps the suffix, for writers that choose their format by it.
     """
     target = Path(path).resolve()
-    scratch = target.parent / f".noisebench-{secrets.token_hex(4)}{target.suffix}"
+    scratch = _scratch(target.parent, target.suffix)
     try:
         scratch.touch(exist_ok=False)
         yield scratch
@@ -48,16 +49,41 @@ def replacing(path: StrPath) -> Iterator[Path]:
             scratch.chmod(target.stat().st_mode)
         scratch.replace(target)
     except OSError as error:
-        raise NoisebenchError(
-            f"Cannot write {path}: {error.strerror or error}. "
-            "Nothing was changed; choose another place."
-        ) from error
+        raise _unwritable(path, error) from error
     finally:
         with suppress(OSError):
             scratch.unlink()
+
+
+@contextmanager
+def filling(folder: StrPath) -> Iterator[Path]:
+    """Yield a scratch folder to fill; its files move into `folder` only once all are written."""
+    target = Path(folder).resolve()
+    scratch = _scratch(target if target.is_dir() else target.parent)
+    try:
+        scratch.mkdir()
+        yield scratch
+        target.mkdir(exist_ok=True)
+        for path in scratch.iterdir():
+            path.replace(target / path.name)
+    except OSError as error:
+        raise _unwritable(folder, error) from error
+    finally:
+        with suppress(OSError):  # Renaming first stops threads that are still writing to it.
+            shutil.rmtree(scratch.rename(_scratch(scratch.parent)))
 
 
 def write_text(path: StrPath, text: str, *, encoding: str = "utf-8") -> None:
     """Write `text` whole or not at all."""
     with replacing(path) as scratch:
         scratch.write_text(text, encoding=encoding, newline="")
+
+
+def _scratch(folder: Path, suffix: str = "") -> Path:
+    return folder / f".noisebench-{secrets.token_hex(4)}{suffix}"
+
+
+def _unwritable(path: StrPath, error: OSError) -> NoisebenchError:
+    return NoisebenchError(
+        f"Cannot write {path}: {error.strerror or error}. Nothing was lost; choose another place."
+    )

@@ -1,1 +1,30 @@
-"""The command line."""
+"""The command line. Exit codes: 0 done, 1 a check failed, 2 bad input or an untrusted result."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from noisebench.errors import NoisebenchError
+from noisebench_app.cli.parser import parse
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")  # Not every terminal can spell σ.
+    options = parse(sys.argv[1:] if arguments is None else arguments)
+    module, function = options.run.split(".")
+    try:
+        # Importing only the command that runs keeps the others' libraries out of its start-up.
+        return int(getattr(import_module(f"{__name__}.{module}"), function)(options) or 0)
+    except NoisebenchError as error:
+        print(f"noisebench: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print("noisebench: interrupted.", file=sys.stderr)
+        return 130
+    except BrokenPipeError:  # As in `noisebench show ... | head`.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141

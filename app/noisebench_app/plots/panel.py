@@ -109,7 +109,8 @@ class AnalysisPanel(QWidget):
         return page
 
     def _histogram_page(self) -> QWidget:
-        logarithmic = QCheckBox("Log scale", toolTip="Shows the tails, where the fits differ")
+        logarithmic = QCheckBox("Log scale")
+        logarithmic.setToolTip("Shows the tails, where the fits differ")
         logarithmic.toggled.connect(self._set_logarithmic)
         self._channel.setAccessibleName("Histogram channel")
         self._channel.currentIndexChanged.connect(self._set_channel)

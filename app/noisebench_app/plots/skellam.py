@@ -7,8 +7,8 @@ import numpy as np
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QMouseEvent
 
-from noisebench.model.patches import Patch
 from noisebench.model.intervals import Z95
+from noisebench.model.patches import Patch
 from noisebench.model.profile import Profile
 from noisebench_app.plots.base import DASHED, DOTTED, SOLID, channel_keys, channel_style
 from noisebench_app.plots.subject import ProfilePlot, level_axis

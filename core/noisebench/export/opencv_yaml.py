@@ -38,7 +38,7 @@ def write_yaml(profile: Profile, path: StrPath) -> None:
     for confidence in CONFIDENCES:
         storage.startWriteStruct("", cv2.FileNode_MAP)
         storage.write("confidence", confidence)
-        storage.write("table", np.float32(allowance(profile, grays, confidence=confidence)))
+        storage.write("table", allowance(profile, grays, confidence=confidence).astype(float))
         storage.endWriteStruct()
     storage.endWriteStruct()
     write_text(path, storage.releaseAndGetString())

@@ -1,0 +1,166 @@
+"""`calibrate`, `estimate`, `merge` and `cameras`: commands that make a profile."""
+
+import re
+from argparse import Namespace
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import numpy as np
+
+import noisebench as nb
+from noisebench.errors import NoisebenchError
+from noisebench.measure.calibration import Snapshot
+from noisebench.sources import Camera, FolderSource, Source, list_cameras, open_source, read_picture
+from noisebench_app.cli import terminal
+from noisebench_app.cli.options import check_profile_output, levels, with_dark, with_labels
+from noisebench_app.summary import Table
+
+_CONTROLS = ("exposure", "gain", "white_balance")
+
+
+def calibrate(options: Namespace) -> None:
+    check_profile_output(options.output, [options.source, options.dark, options.flat])
+    with open_source(options.source, **levels(options)) as source:
+        _set_up(source, options)
+        if isinstance(source, FolderSource) and source.skipped:
+            names = ", ".join(path.name for path in source.skipped)
+            terminal.note(f"Not part of the series, so left out: {names}")
+        if options.gains or options.exposures:
+            _calibrate_series(source, options)
+            return
+        with ExitStack() as stack:
+            dark, flat = (
+                stack.enter_context(open_source(name, **levels(options))) if name else None
+                for name in (options.dark, options.flat)
+            )
+            profile = nb.calibrate(
+                source,
+                count=options.frames,
+                chart=_chart(options.corners),
+                dark=dark,
+                flat=flat,
+                record=options.record,
+                progress=stack.enter_context(_progress(source, options.frames)),
+            )
+    _deliver(profile, options, options.output)
+
+
+def estimate(options: Namespace) -> None:
+    check_profile_output(options.output, [options.image, options.dark])
+    picture = read_picture(options.image, **levels(options))
+    profile = with_dark(nb.estimate(picture, method=options.method), options)
+    capture = profile.capture.replace(source=options.image.name)
+    _deliver(profile.replace(capture=capture), options, options.output)
+
+
+def merge(options: Namespace) -> None:
+    from noisebench.measure.merge import merge
+
+    check_profile_output(options.output, options.profiles)
+    _deliver(merge([nb.Profile.load(path) for path in options.profiles]), options, options.output)
+
+
+def cameras(options: Namespace) -> None:
+    rows = [(str(camera.address), camera.name) for camera in list_cameras()]
+    notes = [] if rows else ["No camera is attached. Check its cable and driver, or try the demo."]
+    rows.append(("demo", "Demo camera (simulated)"))
+    tables = [Table("Cameras", ("Source", "Name"), rows, notes)]
+    for address, name in rows if options.modes else ():
+        with open_source(address) as camera:
+            assert isinstance(camera, Camera)
+            tables.append(Table(f"Modes of {name}", (), [], [str(mode) for mode in camera.modes()]))
+    terminal.print_tables(tables)
+
+
+def _set_up(source: Source, options: Namespace) -> None:
+    if options.fault:
+        _switch_on(source, options.fault)
+    if options.mode:
+        camera = _camera(source, "--mode")
+        modes = {_key(str(mode)): mode for mode in camera.modes()}
+        if _key(options.mode) not in modes:
+            offered = ", ".join(map(str, modes.values()))
+            raise NoisebenchError(f"{source.name} has no mode {options.mode!r}. It has {offered}.")
+        camera.set_mode(modes[_key(options.mode)])
+        camera.encoding = camera.encoding.override(
+            options.bayer, options.black_level, options.white_level
+        )
+    for name in _CONTROLS:
+        if (value := getattr(options, name)) is not None:
+            control = _camera(source, f"--{name}".replace("_", "-")).set_control(name, value)
+            terminal.note(f"{name}: asked {value:g}, actual {control.actual:g} {control.unit}")
+
+
+def _switch_on(source: Source, faults: list[str]) -> None:
+    from noisebench.sources.demo import FAULTS, DemoCamera
+
+    known = {_key(name): name for name in FAULTS}
+    if not isinstance(source, DemoCamera) or not set(map(_key, faults)) <= set(known):
+        raise NoisebenchError(f"--fault is for the demo camera, which has: {', '.join(FAULTS)}.")
+    source.faults.update(known[_key(fault)] for fault in faults)
+
+
+def _calibrate_series(source: Source, options: Namespace) -> None:
+    from noisebench.measure.merge import merge
+    from noisebench.measure.series import exposure_series, gain_series
+
+    single = options.frames, options.corners, options.flat, options.record
+    if any(single) or (options.gains and (options.exposures or options.dark)):
+        raise NoisebenchError(
+            "A series takes either --gains, or --exposures with or without --dark; and none of "
+            "--frames, --corners, --flat and --record. Leave out the others."
+        )
+    camera = _camera(source, "A series")
+    with _progress(source, None) as progress:
+        if options.exposures:
+            merged = merge(list(exposure_series(camera, options.exposures, progress=progress)))
+        else:
+            profiles = list(gain_series(camera, options.gains, progress=progress))
+    if options.exposures:
+        _deliver(with_dark(merged, options), options, options.output)
+        return
+    for gain, profile in zip(options.gains, profiles, strict=True):
+        output = options.output
+        _deliver(profile, options, output and output.with_stem(f"{output.stem}-gain{gain:g}"))
+
+
+@contextmanager
+def _progress(source: Source, count: int | None) -> Iterator[Callable[[Snapshot], None]]:
+    total = min(filter(None, (count, source.length)), default=None)
+    with terminal.progress_bar() as bar:
+        task = bar.add_task(f"Measuring {source.name}", total=total, status="")
+
+        def show(snapshot: Snapshot) -> None:
+            precision = f", ±{snapshot.precision:.1%}" if snapshot.precision else ""
+            bar.update(task, completed=snapshot.seen, status=f"{snapshot.seen} frames{precision}")
+
+        yield show
+        bar.update(task, total=1, completed=1, status="done")
+
+
+def _deliver(profile: nb.Profile, options: Namespace, output: Path | None) -> None:
+    profile = with_labels(profile, options)
+    try:
+        if output:
+            profile.save(output)
+            terminal.note(f"Saved {output}")
+    finally:  # The figures outlive a failed save, and the file a closed pipe.
+        terminal.print_profile(profile)
+
+
+def _chart(corners: list[float] | None) -> nb.Chart | None:
+    if corners and len(corners) != 8:
+        raise NoisebenchError("--corners takes eight numbers: x and y of each of four corners.")
+    return nb.Chart.from_corners(np.reshape(corners, (4, 2))) if corners else None
+
+
+def _camera(source: Source, needer: str) -> Camera:
+    if not isinstance(source, Camera):
+        raise NoisebenchError(f"{needer} needs a camera, and {source.name} is none. Leave it out.")
+    return source
+
+
+def _key(name: str) -> str:
+    """A name, however it was typed."""
+    return re.sub(r"[\W_]", "", name.lower().replace("×", "x"))
