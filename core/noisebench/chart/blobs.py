@@ -1,5 +1,7 @@
 """Flat, roughly four-sided regions: whatever could be a patch."""
 
+from itertools import compress
+from operator import itemgetter
 from typing import NamedTuple
 
 import cv2
@@ -9,11 +11,14 @@ from noisebench.image.arrays import FloatArray, Image
 
 _SQUARE = np.ones((3, 3), np.uint8)
 _SURROUNDINGS = (31, 31)  # px: wider than the patches that one level of the pyramid is to find.
-_FLAT_SHARE = 0.85
-_AREAS = (5, 3000)  # px²
+_FLAT_SHARE = 0.85  # Of the usual roughness: few pixels of plain noise fall below it.
+_AREAS = (12, 3000)  # px²
+_MIN_TRACED_AREA = 4  # px² within the outer pixels' centers.
 # Area over the root of the covariance's determinant is 12 for every parallelogram.
 _MIN_COMPACTNESS = 10.8
-_MAX_ELONGATION = 4.5
+_MIN_FILL = 0.3  # Of the bounding box.
+_MOMENTS = itemgetter("m00", "m10", "m01", "mu20", "mu11", "mu02")
+_MAX_ELONGATION = 4.5  # Length over width plus its inverse: about 4 to 1.
 
 
 class Blobs(NamedTuple):
@@ -26,14 +31,7 @@ class Blobs(NamedTuple):
 
 
 def find_blobs(pixels: Image) -> Blobs:
-    contours, _ = cv2.findContours(_flat_mask(pixels), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
-    rows = []
-    for contour in contours:
-        # Holes run the other way round, so their area has the other sign.
-        if _AREAS[0] <= -cv2.contourArea(contour, oriented=True) <= _AREAS[1]:
-            moments = cv2.moments(contour)
-            rows.append([moments[key] for key in ("m00", "m10", "m01", "mu20", "mu11", "mu02")])
-    table = np.array(rows).reshape(-1, 6)
+    table = _region_moments(_solid_regions(_flat_mask(pixels)))
     areas = table[:, 0]
     x, y, xx, xy, yy = table[:, 1:].T / areas
     spread = np.sqrt(xx * yy - xy**2)
@@ -54,6 +52,21 @@ def _flat_mask(pixels: Image) -> Image:
     # The root keeps a bright patch's strong outline from hiding its dark neighbor's weak one.
     roughness = cv2.sqrt(ranges.astype(np.float32))
     usual = cv2.blur(roughness, _SURROUNDINGS)
-    usual *= _FLAT_SHARE
-    flat = np.less(roughness, usual).view(np.uint8)
-    return cv2.morphologyEx(flat, cv2.MORPH_OPEN, _SQUARE)  # Drops specks, and cuts thin leaks.
+    return cv2.compare(roughness, _FLAT_SHARE * usual, cv2.CMP_LT)
+
+
+def _solid_regions(mask: Image) -> Image:
+    """Only regions of a patch's size: tracing every speck of noise would take most of the time."""
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(mask, connectivity=4)
+    _, _, width, height, area = stats.T
+    solid = (area >= _AREAS[0]) & (area <= _AREAS[1]) & (area > _MIN_FILL * width * height)
+    solid[0] = False  # The label of everything that is not flat.
+    return np.asarray(solid.view(np.uint8).take(labels))
+
+
+def _region_moments(mask: Image) -> FloatArray:
+    """One row of `_MOMENTS` per region, taken with its holes (dust, noise) filled."""
+    contours, hierarchy = cv2.findContours(mask, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
+    outer = compress(contours, hierarchy[0, :, 3] < 0) if contours else ()
+    table = np.array([_MOMENTS(cv2.moments(contour)) for contour in outer]).reshape(-1, 6)
+    return np.asarray(table[table[:, 0] > _MIN_TRACED_AREA])

@@ -13,6 +13,7 @@ _REACH = 13  # Samples from the center: past the patch's outline, even if the gr
 _CORE = 3
 _BOX = 5  # The measured box.
 _OFFSETS = np.arange(-_REACH, _REACH + 1, dtype=np.float32) * np.float32(_STEP)
+_CRISPEST = 13
 _WIDTH_TOLERANCE = 0.1  # Of the pitch.
 
 
@@ -53,7 +54,9 @@ def read_cells(pixels: Image, grid: FloatArray) -> Cells:
     widths = before + after
     outlined = inside & (contrast > 4 * roughness) & (widths > 0.5).all(axis=1)
     if outlined.any():
-        usual = np.median(widths[outlined], axis=0)
+        # The crispest set the size: soft blotches around a small chart may outnumber its patches.
+        crispest = np.argsort((8 * roughness - contrast)[outlined])[:_CRISPEST]
+        usual = np.median(widths[outlined][crispest], axis=0)
         outlined &= (np.abs(widths - usual) < _WIDTH_TOLERANCE).all(axis=1)
     shift = (after - before) / 2
     middles = centers + shift[:, :1] * across + shift[:, 1:] * down

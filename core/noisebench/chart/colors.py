@@ -18,6 +18,7 @@ _RESPONSES = np.array(
 _GRAYS = np.concatenate(_RENDERINGS @ _RESPONSES.T, axis=1)
 _COLORS = np.concatenate([_RENDERINGS, _RENDERINGS[..., ::-1]])  # Red and blue may be swapped.
 _SLOPES = np.column_stack([np.ones(len(GRID)), GRID])
+_MIN_PATTERN = 0.25
 _TINY = 1e-9
 
 
@@ -29,26 +30,27 @@ class Agreement(NamedTuple):
     hue: FloatArray
     """Correlation with what remains of its colors; 0 for a gray image."""
     evidence: FloatArray
-    """Both together, as minus the log of the chance that random colors do as well."""
+    """Both together, roughly minus the log of the chance that random colors do as well."""
 
 
 def agreement(colors: FloatArray, used: BoolArray) -> Agreement:
     """`colors` is `(arrangements, 24, channels)`, of which only the `used` patches count."""
     detrend = _detrending(used)
-    gray = colors.mean(axis=2, keepdims=True)
-    lifted = np.sqrt(
-        gray - 0.9 * np.where(used[..., None], gray, np.inf).min(axis=1, keepdims=True),
-        where=used[..., None],
-        out=np.zeros_like(gray),
-    )
-    grays = _unit(detrend @ np.concatenate([gray, lifted], axis=2), axis=1)
+    gray = colors.mean(axis=2)
+    # The root undoes a steep tone curve, under which the lightest patches would decide alone.
+    floor = 0.9 * gray.min(axis=1, keepdims=True, where=used, initial=gray.max())
+    grays = _unit(detrend @ np.stack([gray, np.sqrt(np.abs(gray - floor))], axis=2), axis=1)
     lightness = (grays.mT @ _unit(detrend @ _GRAYS, axis=1)).max(axis=(1, 2))
+    # A step wedge is all trend: what little is left of it could correlate with anything.
+    pattern = np.linalg.norm(detrend @ gray[..., None], axis=(1, 2))
+    spread = np.linalg.norm((gray - gray.mean(axis=1, keepdims=True, where=used)) * used, axis=1)
+    lightness *= pattern > _MIN_PATTERN * spread
     hue = np.zeros(len(colors))
     if colors.shape[2] == 3:
         expected = _hues(detrend @ _COLORS[:, None])
         hue = (expected * _hues(detrend @ colors)).sum(axis=(2, 3)).max(axis=0)
     surprise = -np.log1p(-(np.clip([lightness, hue], 0, 0.99) ** 2))
-    freedom = np.maximum(used.sum(axis=1) - 4, 0)
+    freedom = np.maximum(used.sum(axis=1) - _SLOPES.shape[1] - 1, 0)
     return Agreement(lightness, hue, freedom * (surprise[0] / 2 + surprise[1]))
 
 

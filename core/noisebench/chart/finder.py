@@ -13,7 +13,7 @@ from noisebench.image.arrays import Image, as_image
 from noisebench.image.channels import Bayer, as_bayer, channel_names, looks_like_mosaic
 
 _MIN_SIDE = 24  # px: four rows of the smallest patches that can be found.
-_STILL = 0.03  # Of the pitch.
+_STILL, _WAVER = 0.025, 0.15  # Of the pitch.
 
 
 def find_chart(image: Image | str | PathLike[str], *, bayer: str | None = None) -> Chart | None:
@@ -58,6 +58,6 @@ def _search(pyramid: list[Level]) -> Chart | None:
 
 def _unchanged(chart: Chart, previous: Chart) -> bool:
     moved = np.linalg.norm(chart.centers - previous.centers, axis=1)[chart.visible]
-    return bool(
-        (moved < _STILL * chart.pitch).all() and np.array_equal(chart.visible, previous.visible)
-    )
+    # A half-covered patch may waver alone; a chart that moves takes most patches with it.
+    still = np.percentile(moved, 75) < _STILL * chart.pitch and moved.max() < _WAVER * chart.pitch
+    return bool(still and np.array_equal(chart.visible, previous.visible))

@@ -1,4 +1,4 @@
-"""Blobs that repeat at even steps in two directions, and the smooth surface through them."""
+"""Blobs that repeat at even steps in two directions."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -16,9 +16,7 @@ _NEIGHBORS = 10
 _MAX_AREA_RATIO = 2.5
 _TOLERANCE = 0.2  # Of a step.
 _MAX_SEEDS = 40  # Bounds the time spent on a tiled wall.
-_BOW_LENGTH = 3.0  # Steps over which a bent card or a lens departs from a plane.
-_BOW_STIFFNESS = 0.01
-_EXACT_KD_TREE = {"algorithm": 4}
+_EXACT_KD_TREE = 4
 
 
 class Lattice(NamedTuple):
@@ -29,20 +27,10 @@ class Lattice(NamedTuple):
     points: FloatArray
     """`(N, 2)`, px"""
 
-    def locate(self, nodes: FloatArray) -> FloatArray:
-        """Where any `nodes` lie: a perspective, plus a mild bow. NaN if there is no such view."""
-        homography, _ = cv2.findHomography(self.nodes, self.points)
-        if homography is None:
-            return np.full(nodes.shape, np.nan)
-        misfit = self.points - _transform(self.nodes, homography)
-        stiffness = _BOW_STIFFNESS * np.eye(len(misfit))
-        bow = np.linalg.solve(_closeness(self.nodes, self.nodes) + stiffness, misfit)
-        return _transform(nodes, homography) + _closeness(nodes, self.nodes) @ bow
-
 
 def find_lattices(blobs: Blobs) -> Iterator[Lattice]:
     """The most regular first."""
-    if len(blobs.areas) < _NEIGHBORS:
+    if len(blobs.areas) < _NEIGHBORS:  # Too few for a chart, and for the tree.
         return
     seeds = _seeds(blobs)
     for _ in range(_MAX_SEEDS):
@@ -57,8 +45,8 @@ def find_lattices(blobs: Blobs) -> Iterator[Lattice]:
 def _seeds(blobs: Blobs) -> IntArray:
     """`(N, 3)`: a blob and two like it, at equal distances and a right angle by its own shape."""
     centers = blobs.centers.astype(np.float32)
-    tree = cv2.flann.Index(centers, _EXACT_KD_TREE)
-    near = tree.knnSearch(centers, _NEIGHBORS, params={})[0][:, 1:]
+    tree = cv2.flann.Index(centers, {"algorithm": _EXACT_KD_TREE})
+    near = tree.knnSearch(centers, _NEIGHBORS, params={})[0][:, 1:].astype(np.intp)
     offsets = (blobs.centers[near] - blobs.centers[:, None]) @ blobs.shapes.transpose(0, 2, 1)
     steps = offsets[..., 0] + 1j * offsets[..., 1]
     unlike = np.abs(np.log(blobs.areas[near] / blobs.areas[:, None]))
@@ -82,6 +70,9 @@ def _grow(blobs: Blobs, seed: IntArray) -> tuple[IntArray, FloatArray]:
         fits = (np.abs(places - nearest) < _TOLERANCE) & (np.abs(nearest) <= reach)
         on_lattice = fits[:, 0] & fits[:, 1]
         members, nodes = candidates[on_lattice], nearest[on_lattice]
+        # Clutter falls on a node now and then, but seldom beside other nodes.
+        joined = (np.abs(nodes[:, None] - nodes).max(axis=2) == 1).sum(axis=1) >= 2
+        members, nodes = members[joined], nodes[joined]
         if len(members) < min(reach + 3, _MIN_NODES):
             break
     return members, nodes
@@ -90,14 +81,6 @@ def _grow(blobs: Blobs, seed: IntArray) -> tuple[IntArray, FloatArray]:
 def _to_nodes(points: FloatArray, known: FloatArray, nodes: FloatArray) -> FloatArray:
     """Perspective needs more than a few points; until then the map is affine."""
     if len(known) >= 8 and (homography := cv2.findHomography(known, nodes)[0]) is not None:
-        return _transform(points, homography)
+        return np.asarray(cv2.perspectiveTransform(points[None], homography)[0], float)
     affine = np.linalg.lstsq(np.column_stack([known, np.ones(len(known))]), nodes)[0]
     return np.asarray(points @ affine[:2] + affine[2])
-
-
-def _transform(points: FloatArray, homography: cv2.typing.MatLike) -> FloatArray:
-    return np.asarray(cv2.perspectiveTransform(points[None], homography)[0], float)
-
-
-def _closeness(a: FloatArray, b: FloatArray) -> FloatArray:
-    return np.asarray(np.exp(-((a[:, None] - b) ** 2).sum(axis=2) / (2 * _BOW_LENGTH**2)))

@@ -11,14 +11,15 @@ from noisebench.chart.colors import agreement, color_errors, is_colorful
 from noisebench.chart.lattice import Lattice
 from noisebench.chart.layout import COLUMNS, GRID, REFLECTANCES, ROWS, Chart
 from noisebench.chart.pyramid import Level
-from noisebench.image.arrays import BoolArray, FloatArray, IntArray
+from noisebench.chart.surface import locate
+from noisebench.image.arrays import BoolArray, IntArray
 
-_MIN_TO_FIT = 7
-_MIN_OUTLINED = 10
+_MIN_TO_FIT = 7  # Outlined patches.
+_MIN_OUTLINED = 10  # To report a chart.
 _MAX_AROUND = COLUMNS + 1  # The Passport's other page may line up with one side.
-_MAX_LEFT_OUT = 3
+_MAX_LEFT_OUT = 3  # Fewer than one column.
 _MAX_ROUNDS = 5
-_MIN_EVIDENCE = 14.0
+_MIN_EVIDENCE = 14.0  # About one chance in a million.
 _MIN_LEAD = 5.0  # In evidence, over the next best arrangement.
 _FINE_PITCH = 16  # px: finer levels add noise and no accuracy.
 _DARK_PATCHES = REFLECTANCES.mean(axis=1) < 0.13
@@ -31,24 +32,22 @@ def arrange(level: Level, lattice: Lattice) -> Chart | None:
     low, high = lattice.nodes.min(axis=0), lattice.nodes.max(axis=0)
     margin = np.maximum(COLUMNS - 1 - (high - low), 1)
     columns, rows = map(np.arange, low - margin, high + margin + 1)
-    nodes = np.stack(np.meshgrid(columns, rows), axis=2)
-    grid = lattice.locate(nodes.reshape(-1, 2))
-    if not np.isfinite(grid).all():
-        return None
+    nodes = np.stack(np.meshgrid(columns, rows), axis=2, dtype=float)
+    grid = locate(nodes.reshape(-1, 2), lattice.nodes, lattice.points)
     cells = read_cells(level.pixels, grid.reshape(nodes.shape))
     if cells.outlined.sum() < _MIN_TO_FIT or _are_all_alike(cells):
         return None
     ways = _arrangements(len(rows), len(columns))
     # A way that leaves out patches which another takes in would be a row or a column off.
     held = cells.outlined[ways].sum(axis=1)
-    ways = ways[held >= held.max() - _MAX_LEFT_OUT]
+    ways = ways[held >= max(held.max() - _MAX_LEFT_OUT, _MIN_TO_FIT)]
+    if not len(ways):
+        return None
     evidence = agreement(cells.colors[ways], cells.outlined[ways]).evidence
     second, best = np.argsort(evidence)[-2:]
     if evidence[best] < max(_MIN_EVIDENCE / 2, evidence[second] + _MIN_LEAD):
         return None
-    window = np.isin(np.arange(len(grid)), ways[best]).reshape(nodes.shape[:2]).view(np.uint8)
-    around = cv2.dilate(window, np.ones((3, 3), np.uint8)) > window
-    if cells.outlined[around.ravel()].sum() > _MAX_AROUND:
+    if _goes_on(ways[best], cells.outlined.reshape(len(rows), len(columns))):
         return None
     return Chart(level.to_image(grid[ways[best]]))
 
@@ -63,10 +62,8 @@ def settle(pyramid: list[Level], guess: Chart) -> Chart | None:
         cells = read_cells(level.pixels, centers.reshape(ROWS, COLUMNS, 2))
         if cells.outlined.sum() < _MIN_TO_FIT:
             return None
-        fitted = Lattice(GRID[cells.outlined], cells.centers[cells.outlined]).locate(GRID)
+        fitted = locate(GRID, GRID[cells.outlined], cells.centers[cells.outlined])
         centers, moved = fitted, np.abs(fitted - centers).max() * level.scale / pitch
-        if not np.isfinite(moved):
-            return None
         if moved < _SETTLED:
             break
     misfit = np.linalg.norm(cells.centers - centers, axis=1) * level.scale / pitch
@@ -74,6 +71,14 @@ def settle(pyramid: list[Level], guess: Chart) -> Chart | None:
     if not _is_chart(cells, trusted):
         return None
     return Chart(level.to_image(centers), _visible(cells, trusted, guess.visible))
+
+
+def _goes_on(way: IntArray, outlined: BoolArray) -> bool:
+    """Whether patches surround these 24, as they do in the middle of a larger chart."""
+    window = np.zeros(outlined.shape, np.uint8)
+    window.flat[way] = 1
+    around = cv2.dilate(window, np.ones((3, 3), np.uint8)) > window
+    return bool(outlined[around].sum() > _MAX_AROUND)
 
 
 def _are_all_alike(cells: Cells) -> bool:
@@ -108,6 +113,7 @@ def _dark(cells: Cells, trusted: BoolArray) -> BoolArray:
 
 
 def _visible(cells: Cells, trusted: BoolArray, before: BoolArray) -> BoolArray:
+    """Patches of one color throughout, which are outlined or else have the color expected."""
     variety = cells.colors[trusted].std(axis=0).mean()
     # A hidden patch must clear a stricter limit to come back, or it would blink in a live view.
     strictness = np.where(before, 1, 1.4)

@@ -28,13 +28,14 @@ class Level(NamedTuple):
 
 
 def build_pyramid(image: Image, bayer: Bayer | None) -> list[Level]:
-    """Finest first. The search needs no white level or tone curve, so none is applied."""
+    """Finest first. The search needs to know neither the white level nor the tone curve."""
     if image.dtype.kind == "f":
-        # 16 bits span more than any chart does, and hold neither NaN nor infinity.
         image = _as_16_bits(image)
     levels = [Level(demosaic(image, bayer) if bayer else image, 1)]
     while min(levels[-1].pixels.shape[:2]) >= 2 * _COARSEST_SIDE:
         pixels, scale = levels[-1]
+        if scale > 1:  # Hot pixels would ruffle every patch of the coarser levels.
+            pixels = cv2.medianBlur(pixels, 3)
         even = pixels[: pixels.shape[0] & ~1, : pixels.shape[1] & ~1]
         halved = cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
         levels.append(Level(halved, 2 * scale))
@@ -46,9 +47,13 @@ def _is_searchable(height: int, width: int) -> bool:
 
 
 def _as_16_bits(image: Image) -> Image:
+    """Float data of any scale, as roots, so that a chart in deep shadow keeps enough levels."""
     step = max(1, min(image.shape[:2]) // 128) | 1
     sample = image[::step, ::step]
     finite = sample[np.isfinite(sample)].astype(float)
-    low, high = np.percentile(finite, (0.5, 99.5)) if finite.size else (0, 0)
-    gain = 2**13 / (high - low) if high > low else 0
-    return cv2.addWeighted(image, gain, image, 0, 2**12 - low * gain, dtype=cv2.CV_16U)
+    low, high = np.percentile(finite, (0.1, 99.99)) if finite.size else (0, 0)
+    gain = 2**30 / (high - low) if high > low else 0
+    levels = cv2.addWeighted(image, gain, image, 0, -low * gain)
+    np.fmax(levels, 0, out=levels)  # NaN becomes 0.
+    np.minimum(np.sqrt(levels, out=levels), 65535, out=levels)
+    return levels.astype(np.uint16)
