@@ -1,15 +1,30 @@
-"""Measure a source from start to finish."""
+"""Measure a source from its first frame to a finished Profile."""
 
+import time
 from collections.abc import Callable, Iterable
 from itertools import islice
+from numbers import Integral
+from os import PathLike
 
-from noisebench.chart.layout import Chart
+import numpy as np
+
+from noisebench.chart import Chart
+from noisebench.errors import MeasurementError, NoisebenchError, SourceLostError
 from noisebench.image.arrays import Image
 from noisebench.image.encoding import Encoding
-from noisebench.measure.calibration import Calibration, Snapshot
+from noisebench.measure import sensor
+from noisebench.measure.calibration import LEAST_LIVE_FRAMES, Calibration, Snapshot, describe
+from noisebench.measure.guards.findings import finding
 from noisebench.model.capture import Capture
 from noisebench.model.profile import Profile
-from noisebench.sources.base import Source
+from noisebench.sources import EmvaSource
+from noisebench.sources.base import Camera, Source
+
+MOST_LIVE_FRAMES = 300
+
+_CHECK_EVERY = 16  # Frames. By count, not by time, so that a seeded run stops at the same frame.
+_PROGRESS_PERIOD = 0.3  # Seconds.
+_LEAST_BEFORE_LOSS = 8  # Frames.
 
 
 def calibrate(
@@ -24,19 +39,88 @@ def calibrate(
     flat: Iterable[Image] | None = None,
     progress: Callable[[Snapshot], None] | None = None,
 ) -> Profile:
-    """The temporal noise of the camera that took `frames` of a static scene."""
-    encoding, capture = Encoding(), Capture()
-    if isinstance(frames, Source):
-        encoding = frames.encoding
-        capture = Capture(
-            source=frames.name, settings=frames.settings(), compression=frames.compression
+    """The temporal noise of the camera that took `frames` of a static scene.
+
+    A finite source is used to its end, and a live one until the variance is known to ±1% or for
+    300 frames; `count` sets the number of frames instead. The chart is used if there is one.
+    `dark` frames (lens capped) and `flat` ones (even light) add the sensor's figures. `progress`
+    is called a few times a second. What cannot be trusted raises a `MeasurementError`.
+
+    >>> scene = np.linspace(100, 3000, 128) * np.ones((128, 1))
+    >>> frames = np.random.default_rng(0).poisson(scene, (16, 128, 128))
+    >>> round(calibrate(frames).noise[0].slope, 1)
+    1.0
+    """
+    _check_arguments(frames, count, chart)
+    if isinstance(frames, EmvaSource):
+        profile = sensor.calibrate_emva(frames)
+    else:
+        if isinstance(frames, Camera):
+            frames.lock()
+        source = frames if isinstance(frames, Source) else None
+        encoding = source.encoding if source is not None else Encoding()
+        calibration = Calibration(
+            encoding.override(bayer, black_level, white_level),
+            chart=chart,
+            capture=describe(source) if source is not None else Capture(),
         )
-        count = count or (32 if frames.live else None)
-    calibration = Calibration(
-        encoding.override(bayer, black_level, white_level), chart=chart, capture=capture
+        profile = _run(calibration, frames, count, progress)
+    if dark is not None:
+        profile = sensor.add_dark(profile, dark)
+    return profile if flat is None else sensor.add_flat(profile, flat)
+
+
+def _run(
+    calibration: Calibration,
+    frames: Iterable[Image],
+    count: int | None,
+    progress: Callable[[Snapshot], None] | None,
+) -> Profile:
+    is_open_ended = isinstance(frames, Source) and frames.live and count is None
+    dropped_before = _dropped(frames)
+    due, seen, is_lost = time.monotonic(), 0, False
+    try:
+        for seen, frame in enumerate(
+            islice(frames, MOST_LIVE_FRAMES if is_open_ended else count), 1
+        ):
+            calibration.add(frame)
+            may_stop = is_open_ended and seen >= LEAST_LIVE_FRAMES and seen % _CHECK_EVERY == 0
+            if may_stop or (progress and time.monotonic() >= due):
+                snapshot = calibration.snapshot(dropped=_dropped(frames) - dropped_before)
+                if progress:
+                    progress(snapshot)
+                if may_stop and snapshot.enough:
+                    break
+                due = time.monotonic() + _PROGRESS_PERIOD
+    except SourceLostError:
+        if seen < _LEAST_BEFORE_LOSS:
+            raise
+        is_lost = True
+    profile = calibration.profile(dropped=_dropped(frames) - dropped_before)
+    if not is_lost:
+        return profile
+    message = f"The source was lost after {seen} frames. The profile rests on those."
+    return profile.replace(
+        findings=(*profile.findings, finding("source lost", seen, message, "warning"))
     )
-    for index, frame in enumerate(islice(frames, count)):
-        calibration.add(frame)
-        if progress and index % 8 == 7:
-            progress(calibration.snapshot())
-    return calibration.profile()
+
+
+def _dropped(frames: Iterable[Image]) -> int:
+    return frames.dropped if isinstance(frames, Source) else 0
+
+
+def _check_arguments(frames: object, count: object, chart: object) -> None:
+    if isinstance(frames, str | PathLike) or not isinstance(frames, Iterable):
+        raise NoisebenchError(
+            f"A {type(frames).__name__} is no series of frames. Pass images, or a source from "
+            "`open_source`."
+        )
+    if isinstance(frames, np.ndarray) and (frames.ndim < 3 or frames.shape[2:] == (3,)):
+        raise MeasurementError(
+            "That is one image, and temporal noise needs at least two frames. Give more frames "
+            "of the same scene, or use `estimate` for a single image."
+        )
+    if count is not None and not (isinstance(count, Integral) and int(count) >= 2):
+        raise NoisebenchError(f"A count of {count!r} frames is impossible. Ask for two or more.")
+    if chart is not None and not isinstance(chart, Chart):
+        raise NoisebenchError(f"A {type(chart).__name__} is no chart. Pass one from `find_chart`.")

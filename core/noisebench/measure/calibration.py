@@ -1,24 +1,39 @@
-"""One measurement: frames go in, snapshots and a Profile come out."""
+"""One measurement: frames go in, and snapshots and a Profile come out."""
 
-from dataclasses import dataclass
+from collections import OrderedDict
+from dataclasses import dataclass, replace
 from typing import Self
 
-import cv2
 import numpy as np
 
-import noisebench.chart
-from noisebench.chart.layout import PATCHES, Chart
+from noisebench.chart import Chart, find_chart, follow_chart
 from noisebench.errors import MeasurementError
-from noisebench.image.arrays import Image, as_image
-from noisebench.image.channels import channel_names, planes, refuse_undeclared_mosaic
-from noisebench.image.encoding import Encoding, infer_step, infer_white
-from noisebench.measure.fit import fit_points
+from noisebench.image.arrays import FloatArray, Image, as_image
+from noisebench.image.channels import channel_names, refuse_undeclared_mosaic
+from noisebench.image.encoding import Encoding, infer_white
+from noisebench.measure.guards.findings import Tally
+from noisebench.measure.guards.pixels import Pixels
+from noisebench.measure.guards.watch import MAX_SHAKE, Change
+from noisebench.measure.result import build_profile
+from noisebench.measure.sensor import with_sensor_figures
+from noisebench.measure.spatial import measure_spatial
+from noisebench.measure.view import View
 from noisebench.model.capture import Capture
 from noisebench.model.findings import Finding
-from noisebench.model.noise import Correlation, Point
-from noisebench.model.patches import Histogram, Patch, PatchChannel
-from noisebench.model.profile import Z95, Profile
+from noisebench.model.profile import Profile
 from noisebench.sources.base import Source
+
+TARGET_PRECISION = 0.01
+"""A live run may stop once the variance is known to ±1% (95%)..."""
+LEAST_LIVE_FRAMES = 32
+"""...but not before the guards have had this many frames in which to see a fault."""
+
+_SETTLING = 3  # Frames that must agree on a new position.
+_PATIENCE = 30  # Frames after which whatever entered the view is part of the scene.
+_LEAST_VIEW = 8  # A position that was held for fewer frames is not trusted.
+_KEPT_VIEWS = 4
+_REMEMBERED_FRAMES = 1024
+_GAP = 1000  # Frames after which no denoiser remembers anything.
 
 
 @dataclass(frozen=True)
@@ -26,141 +41,229 @@ class Snapshot:
     """A measurement so far."""
 
     frames: int
+    """Frames in use."""
     seen: int
+    """Frames that arrived."""
     chart: Chart | None
     profile: Profile | None = None
+    """Provisional: it lacks the spatial figures."""
     findings: tuple[Finding, ...] = ()
     refusal: str | None = None
+    """Why there is no profile, once there are frames enough to expect one."""
     precision: float | None = None
     enough: bool = False
+    """A live run may stop."""
 
 
 class Calibration:
-    """Accumulates the temporal noise of a static scene."""
+    """Measures a camera's temporal noise from frames of a static scene, in constant memory.
 
-    def __init__(self, encoding=Encoding(), *, chart=None, capture=Capture()):
+    With no `chart`, one is searched for in the first frame. Failing that, the scene serves.
+    """
+
+    def __init__(
+        self,
+        encoding: Encoding = Encoding(),  # noqa: B008 (immutable)
+        *,
+        chart: Chart | None = None,
+        capture: Capture = Capture(),  # noqa: B008 (immutable)
+    ) -> None:
         self._encoding, self._chart, self._capture = encoding, chart, capture
-        self._rows, self._seen = [], 0
+        self._chart_was_given = chart is not None
+        self._view: View | None = None
+        self._previous: View | None = None  # An earlier view, in case the last is too short.
+        self._earlier: list[Pixels] = []
+        self._tally = Tally()
+        self._fingerprints: OrderedDict[int, None] = OrderedDict()
+        self._changes: list[Change] = []  # Of the frames left out since the last one in use.
+        self._time = 0
 
     @classmethod
     def of(cls, source: Source, *, chart: Chart | None = None) -> Self:
-        capture = Capture(
-            source=source.name, settings=source.settings(), compression=source.compression
-        )
-        return cls(source.encoding, chart=chart, capture=capture)
+        """A measurement of `source` as it is set now."""
+        return cls(source.encoding, chart=chart, capture=describe(source))
 
     def add(self, frame: Image) -> None:
-        frame, bayer = as_image(frame), self._encoding.bayer
-        if not self._seen:
-            refuse_undeclared_mosaic(frame, bayer)
-            self._first = frame.copy()
-            if self._chart is None and hasattr(noisebench.chart, "find_chart"):
-                self._chart = noisebench.chart.find_chart(frame, bayer=bayer)
-            plane = np.mean(planes(frame, bayer), axis=0, dtype=np.float32)
-            if self._chart:
-                labels = np.full(plane.shape, 255, np.uint8)
-                for n, box in enumerate(self._chart.boxes / (2 if bayer else 1)):
-                    cv2.fillConvexPoly(labels, np.rint(box).astype(np.int32), n)
-            else:
-                smooth = cv2.blur(plane, (5, 5))
-                labels = np.searchsorted(np.quantile(smooth, np.arange(1, 24) / 24), smooth)
-            where = [np.flatnonzero(labels == n) for n in range(24)]
-            self._where = [np.unravel_index(w[:: len(w) // 1500 + 1], plane.shape) for w in where]
-        if frame.shape != self._first.shape:
-            raise MeasurementError("The frames differ in size. Use frames of one size.")
-        self._seen += 1
-        self._rows.append([np.stack([p[w] for p in planes(frame, bayer)], -1) for w in self._where])
-        del self._rows[:-64]
+        """Take in the next frame. The caller may reuse its memory afterwards."""
+        frame = as_image(frame)
+        view = self._view or self._first_view(frame)
+        _refuse_other_format(frame, view.whole_frames[0], self._tally.seen + 1)
+        self._tally.seen += 1
+        sample = view.tiles.sample(frame)
+        if self._is_repeat(sample):
+            self._tally.repeated += 1
+            return
+        self._time += 1
+        if view.frames and (change := view.watch.inspect(frame, sample)):
+            self._leave_out(view, frame, change)
+        else:
+            self._changes.clear()
+            view.add(frame, sample, self._time)
 
     def interrupt(self) -> None:
-        """Frames were skipped."""
+        """Say that frames were skipped, as in a pause, so the next does not follow the last."""
+        self._time += _GAP
 
     def snapshot(self, *, dropped: int = 0) -> Snapshot:
+        """The state so far. It never raises, and changes nothing."""
+        frames, seen = self._frames, self._tally.seen
         try:
-            profile = self.profile(dropped=dropped)
+            profile = self._measure(dropped, thorough=False)
         except MeasurementError as error:
-            return Snapshot(
-                self._seen, self._seen, self._chart, refusal=str(error) if self._seen > 1 else None
-            )
+            findings, refusal = tuple(self._tally.findings()), str(error) if seen > 1 else None
+            return Snapshot(frames, seen, self._chart, None, findings, refusal)
+        precision = profile.precision
+        enough = frames >= LEAST_LIVE_FRAMES and (precision or 0) <= TARGET_PRECISION
         return Snapshot(
-            self._seen,
-            self._seen,
-            self._chart,
-            profile,
-            profile.findings,
-            None,
-            profile.precision,
-            self._seen >= 32,
+            frames, seen, self._chart, profile, profile.findings, None, precision, enough
         )
 
     def profile(self, *, dropped: int = 0) -> Profile:
-        if self._seen < 2:
-            raise MeasurementError("Noise needs at least two frames. Give more frames.")
-        names, step = channel_names(self._first, self._encoding.bayer), infer_step(self._first)
-        white = self._encoding.white_level or infer_white(self._first)
-        patches = []
-        for n, name in enumerate(PATCHES):
-            values, channels = np.array([row[n] for row in self._rows], np.float32), []
-            if not values.size:
-                continue
-            for v in np.moveaxis(values, -1, 0):
-                d = np.diff(v, axis=0)
-                width = step or d.std() / 4 or 1
-                bins = np.rint(d / width).astype(int).ravel()
-                clipped = ((v >= white) | (v <= 0)).mean() > 0.005 or not d.var()
-                channels.append(
-                    PatchChannel(
-                        mean=v.mean(),
-                        mu1=(d.var() + d.mean()) / 2,
-                        mu2=(d.var() - d.mean()) / 2,
-                        error=d.var() / 2 * (3 / d.size) ** 0.5,
-                        excluded="clipped" if clipped else None,
-                        differences=Histogram(
-                            first=bins.min() * width,
-                            width=width,
-                            counts=np.bincount(bins - bins.min()).tolist(),
-                        ),
-                    )
-                )
-            center = tuple(self._chart.centers[n]) if self._chart else (0, 0)
-            patches.append(
-                Patch(
-                    number=n + 1,
-                    name=name,
-                    center=center,
-                    pixels=values.shape[1],
-                    channels=channels,
-                )
-            )
-        noise = [
-            fit_points(
-                name,
-                [
-                    Point(level=c.mean, variance=c.variance, error=c.error)
-                    for p in patches
-                    if not (c := p.channels[k]).excluded
-                ],
-                step=step,
-                black_level=self._encoding.black_level,
-            )
-            for k, name in enumerate(names)
-        ]
-        height, width = self._first.shape[:2]
-        profile = Profile(
-            method="chart" if self._chart else "scene",
-            bayer=self._encoding.bayer,
-            capture=self._capture.replace(size=(width, height), frames=self._seen, dropped=dropped),
-            black_level=self._encoding.black_level,
-            white_level=white,
-            step=step,
-            noise=noise,
-            white_level_inferred=self._encoding.white_level is None,
-            correlation=Correlation(
-                neighbors=0, frames=0, channels=(0, 0, 0) if len(names) == 3 else ()
-            ),
-            patches=patches if self._chart else (),
+        """The full result, or a `MeasurementError` that says why none can be trusted."""
+        profile = self._measure(dropped, thorough=True)
+        view = self._trusted_view()
+        if self._previous and len(self._previous.whole_frames) > len(view.whole_frames):
+            view = self._previous
+        spatial = measure_spatial(view.whole_frames, profile, view.chart)
+        return with_sensor_figures(profile.replace(spatial=spatial))
+
+    @property
+    def _frames(self) -> int:
+        current = self._view.frames if self._view else 0
+        return current + sum(view.sums.frames for view in self._earlier)
+
+    def _first_view(self, frame: Image) -> View:
+        channel_names(frame, self._encoding.bayer)
+        refuse_undeclared_mosaic(frame, self._encoding.bayer)
+        if frame.dtype == np.uint8 and self._encoding.white_level is None:
+            self._encoding = self._encoding.override(white_level=255)
+        self._chart = self._chart or find_chart(frame, bayer=self._encoding.bayer)
+        self._view = View(frame, self._encoding, self._chart)
+        return self._view
+
+    def _is_repeat(self, sample: Image) -> bool:
+        """Also of an older frame: a driver's ring of buffers, or a looped clip, brings those."""
+        fingerprint = hash(sample[:, :, ::4].tobytes())
+        if fingerprint in self._fingerprints:
+            return True
+        self._fingerprints[fingerprint] = None
+        if len(self._fingerprints) > _REMEMBERED_FRAMES:
+            self._fingerprints.popitem(last=False)
+        return False
+
+    def _leave_out(self, view: View, frame: Image, change: Change) -> None:
+        """Count a frame that shows something else, and start anew if that has come to stay."""
+        tally = self._tally
+        self._changes = [*self._changes[-_PATIENCE:], change]
+        if change.shift is not None:
+            tally.moved += 1
+            tally.largest_bump = max(tally.largest_bump, float(np.hypot(*change.shift)))
+            shifts = [c.shift for c in self._changes[-_SETTLING:] if c.shift is not None]
+            if len(shifts) == _SETTLING and np.ptp(shifts, axis=0).max() < MAX_SHAKE:
+                tally.moved -= 1
+                tally.bumps += 1
+                self._start_anew(view, frame, change.shift)
+            return
+        tally.occluded += 1
+        if len(self._changes) >= np.clip(view.frames, _SETTLING, _PATIENCE):
+            restless = np.any([change.tiles for change in self._changes], axis=0)
+            # Starting anew did not help, so something keeps moving: measure around it.
+            if (
+                view.is_retry
+                and view.frames < _LEAST_VIEW
+                and (restless | view.watch.ignored).mean() < 0.3
+            ):
+                view.watch.ignored |= restless
+                self._changes.clear()
+            else:
+                tally.occluded -= 1
+                self._start_anew(view, frame, None)
+
+    def _start_anew(self, old: View, frame: Image, shift: FloatArray | None) -> None:
+        # If the scene changed early on, the first frames may be the ones that held the hand.
+        if old.frames >= (_PATIENCE if shift is None else _LEAST_VIEW):
+            self._previous = old
+            self._earlier.append(old.pixels(thorough=False))
+            self._earlier.sort(key=lambda view: -view.sums.frames)
+            del self._earlier[_KEPT_VIEWS:]
+        elif shift is None:
+            self._tally.occluded += old.frames
+        else:
+            self._tally.moved += old.frames
+        if shift is not None or not self._chart_was_given:
+            self._chart = self._chart_in(frame, shift)
+        self._view = View(frame, self._encoding, self._chart, is_retry=shift is None)
+        self._changes.clear()
+        sample = self._view.tiles.sample(frame)
+        self._is_repeat(sample)
+        self._view.add(frame, sample, self._time)
+
+    def _chart_in(self, frame: Image, shift: FloatArray | None) -> Chart | None:
+        expected = self._chart
+        if expected is not None and shift is not None:
+            expected = replace(expected, centers=expected.centers + shift)
+        return follow_chart(frame, expected, bayer=self._encoding.bayer) or expected
+
+    def _measure(self, dropped: int, *, thorough: bool) -> Profile:
+        view = self._trusted_view()
+        views = list(self._earlier)
+        if view.frames >= (_LEAST_VIEW if views else 2):
+            views.append(view.pixels(thorough=thorough and not views))
+        frames = sum(pixels.sums.frames for pixels in views)
+        first = view.whole_frames[0]
+        capture = self._capture.replace(
+            size=first.shape[1::-1],
+            frames=frames,
+            rejected=self._tally.seen - frames,
+            dropped=dropped,
         )
-        levels = profile.gray(np.linspace(0.1, 0.75, 8) * white)
-        return profile.replace(
-            precision=Z95 * (profile.variance_error(levels) / profile.variance(levels)).max()
+        channels = channel_names(first, self._encoding.bayer)
+        findings = self._tally.findings()
+        return build_profile(
+            views, channels, self._encoding, view.range, capture, self._chart, findings
+        )
+
+    def _trusted_view(self) -> View:
+        """The current view, unless what became of the frames rules a result out."""
+        tally, frames = self._tally, self._frames
+        distinct = tally.seen - tally.repeated
+        if self._view is None or tally.seen < 2:
+            raise MeasurementError(
+                f"Temporal noise needs at least two frames, and {tally.seen} came. Give more "
+                "frames of the same scene, or use `estimate` for a single image."
+            )
+        if distinct < 2:
+            first = self._view.whole_frames[0]
+            if first.min() >= (self._encoding.white_level or infer_white(first)):
+                raise MeasurementError(
+                    "The picture is blown out: every pixel is clipped at white. "
+                    "Shorten the exposure and measure again."
+                )
+            raise MeasurementError(
+                f"All {tally.seen} frames are identical, so they show no noise: the source is "
+                "frozen, or one image was copied. Capture each frame afresh."
+            )
+        if frames < max(2, min(24, distinct * 0.45)) or tally.bumps > 2 + frames / 40:
+            how = f"by up to {tally.largest_bump:.0f} px" if tally.largest_bump else "or changes"
+            raise MeasurementError(
+                f"The scene moves {how} from frame to frame, and motion cannot be told from noise. "
+                "Fix the camera on a tripod, keep the scene still, and measure again."
+            )
+        return self._view
+
+
+def describe(source: Source) -> Capture:
+    """What a profile records of `source`."""
+    return Capture(source=source.name, settings=source.settings(), compression=source.compression)
+
+
+def _refuse_other_format(frame: Image, first: Image, number: int) -> None:
+    def format_of(image: Image) -> str:
+        color = "RGB" if image.ndim == 3 else "single-channel"
+        return f"{image.shape[1]}×{image.shape[0]} {color} {image.dtype}"
+
+    if (frame.shape, frame.dtype) != (first.shape, first.dtype):
+        raise MeasurementError(
+            f"The frames have mixed sizes or formats: the first is {format_of(first)}, but number "
+            f"{number} is {format_of(frame)}. Measure frames of one size and format at a time."
         )

@@ -1,11 +1,15 @@
 """One channel's temporal noise: the Intensity-Skellam line, or a curve where the line fails."""
 
+from typing import Annotated, Self
+
 import numpy as np
-from pydantic import NonNegativeFloat, PositiveFloat
+from pydantic import Field, NonNegativeFloat, PositiveFloat, model_validator
 
 from noisebench.image.arrays import FloatArray
 from noisebench.model.curve import Curve
 from noisebench.model.record import Record
+
+Coefficient = Annotated[float, Field(ge=-1, le=1)]
 
 
 class Point(Record):
@@ -56,13 +60,23 @@ class ChannelNoise(Record):
         spread = (level * self.slope_error) ** 2 + self.intercept_error**2
         return np.sqrt(np.maximum(spread + 2 * level * self.error_covariance, 0))
 
+    @model_validator(mode="after")
+    def _check_consistency(self) -> Self:
+        if self.measured and self.measured[0] > self.measured[1]:
+            raise ValueError("the lowest measured level is above the highest")
+        if abs(self.error_covariance) > 1.001 * self.slope_error * self.intercept_error:
+            raise ValueError("the covariance of slope and intercept exceeds their errors")
+        if self.curve and self.curve.depends_on_color and self.name in ("Y", "Gr", "Gb"):
+            raise ValueError("only an RGB camera's curve can have tints")
+        return self
+
 
 class Correlation(Record):
     """How alike the temporal noise of two samples is. All near 0 on an unprocessed sensor."""
 
-    neighbors: float
+    neighbors: Coefficient
     """Between adjacent pixels of one channel: demosaicing, smoothing or compression."""
-    frames: float
+    frames: Coefficient
     """Between consecutive frames: temporal denoising."""
-    channels: tuple[float, ...] = ()
+    channels: tuple[Coefficient, ...] = ()
     """Between R and G, R and B, G and B of one pixel; empty unless the camera is RGB."""

@@ -1,6 +1,8 @@
 """Temporal statistics of the chart's patches."""
 
-from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat
+from typing import Self
+
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, model_validator
 
 from noisebench.model.record import Record
 
@@ -12,7 +14,7 @@ class Histogram(Record):
     """Center of the first bin, DN."""
     width: PositiveFloat
     """Bin width, DN."""
-    counts: tuple[NonNegativeInt, ...]
+    counts: tuple[NonNegativeInt, ...] = Field(min_length=1)
 
 
 class PatchChannel(Record):
@@ -27,13 +29,19 @@ class PatchChannel(Record):
     error: NonNegativeFloat
     """Standard error of the variance, DN²."""
     excluded: str | None = None
-    """Why the fit left this out, in a word such as "clipped"; null if it was used."""
+    """Why it is no measure of the noise: "clipped", "covered" or "disturbed"; null if it is one."""
     differences: Histogram | None = None
 
     @property
     def variance(self) -> float:
         """Temporal variance of one pixel, DN²."""
         return (self.mu1 + self.mu2) / 2
+
+    @model_validator(mode="after")
+    def _check_variance(self) -> Self:
+        if self.variance < 0:
+            raise ValueError("a patch has a negative variance")
+        return self
 
 
 class Patch(Record):

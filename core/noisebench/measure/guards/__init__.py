@@ -1,0 +1,1 @@
+"""What keeps the bench's faults out of the noise figure, and reports them."""

@@ -1,0 +1,131 @@
+"""Changes that many pixels share, which noise never does: flicker, bands, drift and vibration.
+
+Each follows a few time courses, whatever its pattern in the image. They are found from sums over
+many pixels, and taken out of every pixel at the price of one degree of freedom each. Nothing is
+assumed of the tone curve, the black level or the noise's correlation between pixels.
+"""
+
+import numpy as np
+
+from noisebench.image.arrays import BoolArray, FloatArray, IntArray
+
+_CONTROL_PIXELS = 4000
+
+
+def quiet_courses(
+    changes: FloatArray, rows: FloatArray, motion: FloatArray, bands: int
+) -> FloatArray:
+    """An orthonormal basis, (frame, course), of the time courses that hold only noise.
+
+    Every argument has frames on its first axis. `changes` are the pixels less their means, `rows`
+    their sums along the tiles' rows, which lie in `bands` rows of the image, and `motion` their
+    products with the image's derivatives.
+    """
+    frames = len(changes)
+    pixels = changes.reshape(frames, -1)
+    # Single pixels show how noise alone spreads over the courses, even with temporal denoising.
+    control = np.ascontiguousarray(pixels[:, :: pixels.shape[1] // _CONTROL_PIXELS | 1])
+    basis = np.linalg.svd(np.ones((frames, 1)))[0][:, 1:].astype(np.float32)
+    least = frames // 2
+    for sums, independent in ((rows, bands), (motion, motion[0].size // 3)):
+        while (size := basis.shape[1]) > least:
+            whitening = np.linalg.inv(np.linalg.cholesky(_gram(basis, control)))
+            power, courses = np.linalg.eigh(whitening @ _gram(basis, sums) @ whitening.T)
+            # Marchenko-Pastur: chance alone spreads the eigenvalues about this far.
+            chance = (1 + np.sqrt(size / max(independent, 1))) ** 3
+            quiet = max(least, int((power <= chance * power[(size - 1) // 3]).sum()))
+            if quiet == size:
+                break
+            basis = basis @ np.linalg.qr(whitening.T @ courses[:, :quiet])[0].astype(np.float32)
+    return basis
+
+
+def _gram(basis: FloatArray, series: FloatArray) -> FloatArray:
+    """The mean outer product of `series` within `basis`, each scaled so that none dominates."""
+    inside = basis.T @ series.reshape(len(series), -1)
+    inside /= np.sqrt(np.einsum("kn,kn->n", inside, inside)) + np.float32(1e-20)
+    return np.asarray(inside @ inside.T / inside.shape[1] + 1e-6 * np.eye(len(inside)))
+
+
+def remove_common_light(changes: FloatArray, mean: FloatArray, usable: BoolArray) -> None:
+    """Take out each frame's change that is one smooth function of the level.
+
+    This serves a few frames, which have no degree of freedom to spare for a time course.
+    """
+    for channel, (level, use) in enumerate(zip(mean, usable, strict=True)):
+        if use.sum() < 16:
+            continue
+        scaled = (level - level.mean()) / (level.std() + np.float32(1e-20))
+        terms = np.stack([use, use * scaled, use * scaled**2], dtype=np.float32).reshape(3, -1)
+        inverse = np.linalg.pinv(terms.astype(float) @ terms.T, rcond=1e-6).astype(np.float32)
+        values = changes[:, channel].reshape(len(changes), -1)
+        values -= values @ terms.T @ inverse @ terms
+
+
+def band_power(rows: FloatArray, signal: FloatArray, bands: IntArray, *, lag: int) -> float:
+    """Relative covariance of the light in image rows that lie `lag` apart.
+
+    `rows` is (frame, channel, tile, row), and `signal` the same for the mean frame. The estimate
+    multiplies the rows of different tiles, so pixel noise does not enter it, and keeps only the
+    part that grows with the signal, so the sensor's row noise does not either.
+    """
+    side_by_side = (bands[:, None] == bands).astype(np.float32)
+    np.fill_diagonal(side_by_side, 0)
+
+    def paired(values: FloatArray) -> float:
+        return float(np.vdot(values[..., lag:], (side_by_side @ values)[..., : -lag or None]))
+
+    unit = float(signal.mean()) or 1.0
+    relative, lit = signal / np.float32(unit), (signal > 0).astype(np.float32)
+    weights = [lit.sum(axis=0), relative.sum(axis=0), np.square(relative).sum(axis=0)]
+    additive, scaling = (np.einsum("tcny,cny->tny", rows, w) / unit for w in (lit, relative))
+    flicker = scaling.sum(axis=(1, 2), keepdims=True) / (weights[2].sum() + 1e-30)
+    observed = [paired(additive - flicker * weights[1]), paired(scaling - flicker * weights[2])]
+    ones, mixed, squares = map(paired, weights)
+    normal = np.array([[1.02 * ones, mixed], [mixed, squares]])  # On a tie, it is the light.
+    return max(float((np.linalg.pinv(normal) @ observed)[1]) / (len(rows) - 1), 0.0)
+
+
+def remove_bands(changes: FloatArray, signal: FloatArray, bands: IntArray) -> None:
+    """Take out each image row's change of brightness, for bands that follow no few time courses."""
+    side_by_side = (bands[:, None] == bands).astype(np.float32)
+    total = side_by_side @ np.einsum("cnyx->ny", signal) + np.float32(1e-20)
+    gain = side_by_side @ np.einsum("tcnyx->tny", changes) / total
+    changes -= gain[:, None, :, :, None] * signal
+    # Each pixel's own share of the gain took that much of its variance along.
+    changes /= np.sqrt(np.maximum(1 - signal / total[..., None], np.float32(0.5)))
+
+
+def motion_patterns(mean: FloatArray) -> FloatArray:
+    """(channel, tile, pixel, 5): the first and second derivatives, less what light would change."""
+    down, across = np.gradient(mean, axis=(2, 3))
+    second = *np.gradient(across, axis=(2, 3)), np.gradient(down, axis=2)
+    patterns = np.stack([across, down, *second], axis=2).reshape(*mean.shape[:2], 5, -1)
+    patterns -= patterns.mean(axis=3, keepdims=True)
+    level = mean.reshape(*mean.shape[:2], 1, -1) - mean.mean(axis=(2, 3), keepdims=True)
+    level /= np.linalg.norm(level, axis=3, keepdims=True) + np.float32(1e-20)
+    patterns -= (patterns * level).sum(axis=3, keepdims=True) * level
+    return patterns.swapaxes(2, 3)
+
+
+def shake_power(motion: FloatArray, patterns: FloatArray) -> float:
+    """Variance of the image's position along one axis, in pixels².
+
+    The estimate multiplies the shifts that different tiles show, so their noise does not enter it.
+    """
+    shifts = motion[..., :2].sum(axis=1, dtype=float)
+    weight = np.square(patterns[..., :2]).sum(axis=(0, 2), dtype=float)
+    shared = np.square(shifts.sum(axis=1)).sum() - np.square(shifts).sum()
+    scale = np.square(weight.sum(axis=0)).sum() - np.square(weight).sum()
+    # A chance product of the tiles' noise has this spread.
+    chance = np.sqrt(2 * np.square(np.square(shifts).sum(axis=1)).sum())
+    return float(shared / scale / (len(motion) - 1)) if shared > 4 * chance and scale > 0 else 0.0
+
+
+def without_shifts(rows: FloatArray, motion: FloatArray) -> FloatArray:
+    """`rows` less what follows the image's position, so that a shaking edge is not taken for light."""
+    shifts = motion[..., :2].sum(axis=(1, 2))
+    flat = rows.reshape(len(rows), -1)
+    return np.asarray(flat - shifts @ (np.linalg.pinv(shifts, rcond=1e-4) @ flat)).reshape(
+        rows.shape
+    )

@@ -1,0 +1,169 @@
+"""Each fault of the bench or the camera in words: its size, what was done, and the remedy."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from noisebench.measure.block import Bench
+from noisebench.measure.guards.memory import LEAST_CORRELATION
+from noisebench.measure.guards.pixels import Pixels
+from noisebench.measure.tiles import NO_PATCH
+from noisebench.model.findings import Finding
+from noisebench.model.profile import Profile
+
+REMEDIES = {
+    "flicker": "Use a DC lamp, or an exposure that is a whole number of mains half-cycles.",
+    "banding": "Use a DC lamp, or an exposure that is a whole number of mains half-cycles.",
+    "drift": "Let the lamp warm up, and shut out daylight.",
+    "repeated frames": "Ask for a frame rate that the camera can deliver at this exposure.",
+    "hot pixels": "Turn on the camera's defect correction, or cool the sensor.",
+    "clipping": "Change the exposure until the white patch, and the black one, show their noise.",
+    "vibration": "Mount the camera and the chart on one rigid base, away from fans.",
+    "temporal denoising": "Turn off the camera's temporal (3D) noise reduction.",
+    "occlusion": "Keep hands and anything else that moves out of the view while measuring.",
+    "bump": "Do not touch the camera or the bench while measuring.",
+    "compression": "Choose an uncompressed pixel format, or a lossless file format.",
+    "nonlinear": "To measure the sensor itself, choose raw output or turn off gamma and contrast.",
+    "narrow range": "Show the camera a chart, or a scene with both dark and bright areas.",
+    "dropped frames": "Choose a smaller frame size or a lower frame rate.",
+    "source lost": "Check the cable or the network, and measure again for more precision.",
+}
+"""By the finding's kind."""
+
+_LEAST_EFFECT = 0.02  # On the variance, had the change been counted as noise.
+
+
+def finding(
+    kind: str, value: float | None, message: str, severity: Literal["info", "warning"] = "info"
+) -> Finding:
+    return Finding(
+        kind=kind, severity=severity, value=value, message=message, remedy=REMEDIES[kind]
+    )
+
+
+@dataclass
+class Tally:
+    """What became of the frames that arrived."""
+
+    seen: int = 0
+    repeated: int = 0
+    occluded: int = 0
+    moved: int = 0
+    bumps: int = 0
+    largest_bump: float = 0.0
+    """Pixels."""
+
+    def findings(self) -> Iterator[Finding]:
+        if self.repeated:
+            share = self.repeated / self.seen
+            yield finding(
+                "repeated frames",
+                share,
+                f"{self.repeated} of {self.seen} frames ({share:.0%}) were exact repeats, "
+                "and were left out.",
+            )
+        if self.occluded:
+            yield finding(
+                "occlusion",
+                self.occluded,
+                f"Something passed through the view in {self.occluded} of {self.seen} frames, "
+                "which were left out.",
+            )
+        if self.moved or self.bumps:
+            sequel = "went on from the new position" if self.bumps else "left those frames out"
+            yield finding(
+                "bump",
+                self.largest_bump,
+                f"The picture jumped by up to {self.largest_bump:.0f} px. The measurement {sequel}.",
+            )
+
+
+def bench_findings(bench: Bench, views: Sequence[Pixels]) -> Iterator[Finding]:
+    """The faults in `bench`, the mean over `views`."""
+
+    def matters(relative_variance: float) -> bool:
+        return relative_variance > 0.002**2 and relative_variance * bench.visibility > _LEAST_EFFECT
+
+    # Bands that do not fit the frame a whole number of times also move its mean a little.
+    if matters(bench.flicker) and bench.flicker > bench.bands / 4:
+        size = np.sqrt(bench.flicker)
+        yield finding("flicker", size, f"The light flickers by {size:.1%} rms. That was taken out.")
+    if matters(bench.bands):
+        size = np.sqrt(bench.bands)
+        message = f"Bands of {size:.1%} rms roll through the picture. They were taken out."
+        yield finding("banding", size, message)
+    drift = max(2 * np.ptp(v.sums.trend) / (sum(v.sums.trend) + 1e-30) for v in views)
+    if 0 < drift <= 2 and matters(drift**2 / 12):
+        yield finding("drift", drift, f"The brightness drifted by {drift:.1%}. That was taken out.")
+    if (shake := np.sqrt(bench.shake)) > 0.04:
+        message = f"The picture shakes by {shake:.2f} px rms. Pixels on edges were left out."
+        yield finding("vibration", shake, message)
+    if bench.frames >= LEAST_CORRELATION:
+        message = (
+            f"The noise of consecutive frames is correlated by {bench.frames:.2f}, as under temporal "
+            "denoising. The variance is that of distant frames, and holds for a still scene."
+        )
+        yield finding("temporal denoising", bench.frames, message, "warning")
+    hot = np.concatenate([view.hot.ravel() for view in views])
+    if hot.sum() >= 4 and (share := float(hot.mean())) > 2e-4:
+        message = (
+            f"{share:.2%} of the measured pixels are hot, dead or blinking. They were left out."
+        )
+        yield finding("hot pixels", share, message)
+    yield from _clipping(max(views, key=lambda view: view.sums.frames))
+
+
+def _clipping(view: Pixels) -> Iterator[Finding]:
+    """A few black shadows and glints are part of any scene; more than that is an exposure fault."""
+    high, low = (
+        counts.reshape(view.level.shape) > view.sums.frames / 5
+        for counts in (view.sums.high, view.sums.low)
+    )
+    on_chart = view.patches != NO_PATCH
+    where, least = (on_chart, 0.008) if on_chart.any() else (~on_chart, 0.05)
+    shares = float(high[:, where].mean()), float(low[:, where].mean())
+    if shares[0] > least or shares[1] > 0.25:
+        place = "the patches" if on_chart.any() else "the measured pixels"
+        limit = "white" if shares[0] > least else "black"
+        share = shares[limit == "black"]
+        message = f"{share:.0%} of {place} clip at {limit}. Those levels were left out."
+        yield finding("clipping", share, message)
+
+
+def profile_findings(profile: Profile, bench: Bench) -> Iterator[Finding]:
+    """What limits the use of `profile`."""
+    if (codec := profile.capture.compression) or bench.seams > 0.08:
+        cause = f"went through lossy {codec}" if codec else "show the 8×8 blocks of a lossy codec"
+        message = (
+            f"The frames {cause}, which reshapes the noise. The profile is that of the result."
+        )
+        yield finding("compression", None if codec else bench.seams, message, "warning")
+    if not profile.is_linear:
+        tinted = " that also depends on the other channels" if profile.depends_on_color else ""
+        message = (
+            "The variance is no straight line in the level, as behind a tone curve. The profile "
+            f"carries a curve{tinted}, and its slope is not a gain."
+        )
+        yield finding("nonlinear", None, message)
+    unsure = [
+        channel.measured
+        for channel in profile.noise
+        if channel.measured and not channel.curve and _reach(profile, channel.measured) < 0.1
+        if channel.slope_error > 0.2 * channel.slope
+    ]
+    if unsure:
+        low, high = min(ends[0] for ends in unsure), max(ends[1] for ends in unsure)
+        message = (
+            f"Only levels from {low:.4g} to {high:.4g} DN were measured, too few to show how the "
+            "noise changes with the level. At other levels the profile is a guess."
+        )
+        yield finding("narrow range", high - low, message, "warning")
+    if dropped := profile.capture.dropped:
+        message = f"The source lost {dropped} frames. That does not bias the result."
+        yield finding("dropped frames", dropped, message)
+
+
+def _reach(profile: Profile, measured: tuple[float, float]) -> float:
+    return (measured[1] - measured[0]) / profile.white_level

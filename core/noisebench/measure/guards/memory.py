@@ -1,0 +1,47 @@
+"""Temporal denoising: noise that one frame hands on to the next."""
+
+import numpy as np
+
+from noisebench.image.arrays import FloatArray, IntArray
+
+LEAST_CORRELATION = 0.05
+"""Between consecutive frames. Less than this is left alone."""
+
+_WEIGHTS = np.arange(0.05, 0.91, 0.025)
+_WINDOWS = np.arange(2, 13)
+
+
+def frame_correlation(noise: FloatArray, basis: FloatArray, times: IntArray) -> FloatArray:
+    """The correlation matrix of the frames taken at `times`, from `noise`, (frame, pixel).
+
+    The variance of a difference rises with the lag and then levels off at twice the pixel's
+    variance. The rise is fitted as that of a recursive or a moving average, plus fresh noise.
+    """
+    independent = np.eye(len(times))
+    size, pixels = basis.shape[1], noise.shape[1]
+    if size < 2:
+        return independent
+    inside = basis.T @ noise
+    observed = (inside @ inside.T).astype(float).ravel()
+    lags = np.abs(times[:, None] - times)
+    recursive = _WEIGHTS[:, None, None] ** lags
+    # A short run cannot tell the shapes apart, nor see where a long memory ends.
+    moving = np.maximum(1 - lags / _WINDOWS[_WINDOWS <= size // 2, None, None], 0)
+    shapes = np.concatenate([recursive[_WEIGHTS <= max(0.6, 1 - 3 / size)], moving])
+
+    smooth = (basis.T @ shapes @ basis).reshape(len(shapes), -1)
+    fresh = np.eye(size).ravel()
+    excess = smooth - np.outer(smooth @ fresh / size, fresh)
+    norm = np.square(excess).sum(axis=1) + 1e-12
+    mean = observed @ fresh / size
+    if mean <= 0:
+        return independent
+    # The smoothed part's variance, up to where it would leave no room for the fresh part.
+    amount = np.clip(excess @ observed / norm, 0, mean * size / (smooth @ fresh))
+    gain = amount * (2 * excess @ observed - amount * norm)
+    best = int(np.argmax(gain))
+    share = amount[best] / (amount[best] + mean - amount[best] * smooth[best] @ fresh / size)
+    correlation = share * shapes[best] + (1 - share) * independent
+    significant = gain[best] / mean**2 * pixels > 150  # 25 for white noise; neighbors may be alike.
+    strong = correlation[lags == 1].max(initial=0) >= LEAST_CORRELATION
+    return np.asarray(correlation) if significant and strong else independent

@@ -1,0 +1,181 @@
+"""Which pixels speak for the camera: not hot, dead, clipped or on a shaking edge."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from noisebench.image.arrays import BoolArray, FloatArray, IntArray
+from noisebench.measure.block import Sums
+from noisebench.measure.differences import Differences
+from noisebench.measure.guards.clipping import MOST_LOST, variance_lost
+
+LEVEL_BINS = 40
+_RARE = 5.2  # Standard deviations that a normal variable exceeds once in ten million.
+
+
+@dataclass(frozen=True, eq=False)
+class Pixels:
+    """The measured pixels of one view. Arrays are (channel, pixel) unless they say otherwise."""
+
+    sums: Sums
+    differences: Differences
+    patches: IntArray
+    """(pixel): its patch."""
+    level: FloatArray
+    key: FloatArray
+    """The level by which to group the pixel. It is free of the pixel's own noise."""
+    variance: FloatArray
+    clipped: FloatArray
+    """Share of its samples at a limit."""
+    sound: BoolArray
+    """It is neither defective nor disturbed."""
+    usable: BoolArray
+    """It is sound, at a level that does not clip, and flat enough."""
+    hot: BoolArray
+    weight: FloatArray
+    """(channel): one over the squared relative error that a pixel's variance counts for."""
+
+
+def level_bins(key: FloatArray, low: float, high: float, count: int = LEVEL_BINS) -> IntArray:
+    """Bins that narrow toward `low`, where the variance changes fastest."""
+    position = np.clip((key - low) / (high - low + 1e-30), 0, 1)
+    warped = (np.sqrt(position + 0.01) - 0.1) / (np.sqrt(1.01) - 0.1)
+    return np.asarray(np.clip(warped * count, 0, count - 1), np.intp)
+
+
+def screen(
+    sums: Sums, differences: Differences, patches: IntArray, ignored: BoolArray, step: float
+) -> Pixels:
+    shape = sums.levels.shape
+    level = (sums.levels / sums.frames).astype(np.float32)
+    variance = (sums.squares / sums.divisor).astype(np.float32)
+    clipped = (sums.low + sums.high) / sums.frames
+    local = np.sqrt(variance).mean(axis=(2, 3), keepdims=True) ** 2 * (1 + 0.55 / sums.freedom)
+    level_error = np.sqrt(local / (sums.freedom + 1))
+
+    around, lowest, highest = _neighbors(level)
+    key = np.where(np.abs(level - around) < 4.3 * level_error, around, level)
+    margin = 3 * (highest - lowest) + 6 * level_error + step
+    spike = (level > highest + margin) | (level < lowest - margin)
+    # The range of the neighbors, less what noise puts there: a measure of slope and of curvature.
+    steepness = np.square(np.maximum(highest - lowest - 4 * level_error, 0))
+    watched = ~ignored[:, None, None]
+    frozen = _frozen(variance, sums.freedom, step)
+
+    hot, usable = np.zeros((2, *shape), bool)
+    weight = np.zeros(shape[0])
+    for c in range(shape[0]):
+        fair = watched & ~spike[c]
+        if not fair.any():
+            continue
+        bins = level_bins(key[c], key[c][fair].min(), key[c][fair].max())
+        typical = _bin_mean(np.sqrt(variance[c]), bins, fair & ~frozen[c]) ** 2
+        clean = (variance_lost(_bin_mean(clipped[c], bins, fair), typical, step) <= MOST_LOST)[bins]
+        typical = np.maximum(_without_peaks(typical), step**2 / 4 + 1e-30)[bins]
+        ratio = variance[c] / typical / (1 + 0.55 / sums.freedom)
+        candidate = fair & clean & ~frozen[c]
+        flat = steepness[c] < 9 * typical
+        far_out = ratio > _far_out(ratio[candidate & flat], sums.freedom)
+        # A shaking edge is no defect of the sensor.
+        hot[c] = watched & (spike[c] | (far_out & clean & flat))
+        candidate &= ~far_out
+        if (
+            sums.bench.neighbors / sums.frames > 0.1
+            and (candidate & flat).sum() > candidate.sum() / 3
+        ):
+            candidate &= flat  # Demosaicing, sharpening and denoising all treat edges differently.
+        usable[c], variance[c] = _without_shake(
+            variance[c], steepness[c], bins, candidate, sums.freedom
+        )
+        weight[c] = _weight(variance[c], bins, usable[c], sums.freedom)
+
+    sound = watched & ~hot & ~(frozen & (clipped == 0))
+    arrays = (level, key, variance, clipped, sound, usable, hot)
+    flattened = (array.reshape(shape[0], -1) for array in arrays)
+    return Pixels(sums, differences, patches.ravel(), *flattened, weight=weight)
+
+
+def _neighbors(values: FloatArray) -> tuple[FloatArray, FloatArray, FloatArray]:
+    """Mean, least and greatest of the eight pixels around each, mirrored at the tile's border."""
+    padded = np.pad(values, ((0, 0), (0, 0), (1, 1), (1, 1)), mode="reflect")
+    width = padded.shape[-1]
+    line = np.pad(padded.ravel(), width + 1)  # Whole runs are much quicker than 16-pixel rows.
+    offsets = [row * width + column for row in range(3) for column in range(3)]
+    ring = np.stack([line[offset:][: padded.size] for offset in offsets if offset != width + 1])
+    mean, least, greatest = (
+        result.reshape(padded.shape)[:, :, 1:-1, 1:-1].copy()
+        for result in (ring.mean(axis=0), ring.min(axis=0), ring.max(axis=0))
+    )
+    return mean, least, greatest
+
+
+def _frozen(variance: FloatArray, freedom: float, step: float) -> BoolArray:
+    """Pixels that never change although the camera's noise spans codes: dead, masked or drawn."""
+    still = variance <= 1e-4 * (step**2 or float(variance.mean()) / 100) / freedom
+    if not still.any() or variance[~still].sum() < 0.6 * step**2 * (~still).sum():
+        return np.zeros_like(still)
+    lively = np.median(variance, axis=(2, 3), keepdims=True) > step**2
+    in_runs = still.reshape(*still.shape[:3], -1, 4).all(axis=4).repeat(4, axis=3)
+    wide = in_runs.mean(axis=(2, 3), keepdims=True) > 0.2
+    return np.asarray((in_runs & wide) | (still & lively & (freedom >= 7)))
+
+
+def _bin_mean(values: FloatArray, bins: IntArray, use: BoolArray) -> FloatArray:
+    used = np.where(use, bins, LEVEL_BINS).ravel()
+    counts = np.bincount(used, minlength=LEVEL_BINS + 1)
+    return (np.bincount(used, values.ravel(), LEVEL_BINS + 1) / np.maximum(counts, 1))[:-1]
+
+
+def _without_peaks(typical: FloatArray) -> FloatArray:
+    """A bin that holds only blinking pixels must not pass for typical."""
+    filled = np.flatnonzero(typical)
+    result = typical.copy()
+    if len(filled) >= 5:
+        windows = np.lib.stride_tricks.sliding_window_view(typical[filled], 5)
+        middle = np.pad(np.sort(windows)[:, 2], 2, mode="edge")
+        result[filled] = np.minimum(typical[filled], 3 * middle)
+    return result
+
+
+def _chi_square(deviations: float, freedom: float) -> float:
+    """The quantile of χ²/freedom that lies `deviations` out (Wilson and Hilferty)."""
+    return float((1 - 2 / (9 * freedom) + deviations * np.sqrt(2 / (9 * freedom))) ** 3)
+
+
+def _far_out(ratios: FloatArray, freedom: float) -> float:
+    """The ratio to the typical variance from which a pixel is defective.
+
+    A healthy sCMOS sensor has many pixels of several times the typical variance, so the limit
+    follows the sensor's own tail.
+    """
+    tail = float(np.quantile(ratios, 0.99)) / _chi_square(2.326, freedom) if ratios.size else 1.0
+    return max(_chi_square(_RARE, freedom), 2.5) * float(np.clip(tail**3, 1.3, 10))
+
+
+def _without_shake(
+    variance: FloatArray, steepness: FloatArray, bins: IntArray, use: BoolArray, freedom: float
+) -> tuple[BoolArray, FloatArray]:
+    """Leave out steep pixels if they vary more than flat ones of the same level, and only then."""
+    expected = _bin_mean(variance, bins, use)[bins].astype(np.float32) + np.float32(1e-30)
+    steep = (steepness - _bin_mean(steepness, bins, use)[bins].astype(np.float32)) / expected * use
+    leverage = float(np.vdot(steep, steep))
+    excess = float(np.vdot(steep, variance / expected - 1))
+    if excess <= 5 * np.sqrt(2 / freedom * leverage):
+        return use, variance
+    added = np.float32(excess / leverage) * steepness
+    share = added / expected
+    limit = np.clip(np.quantile(share[use], 0.25), 0.02, 0.15)
+    return use & (share <= limit), variance - added * (share <= limit)
+
+
+def _weight(variance: FloatArray, bins: IntArray, use: BoolArray, freedom: float) -> float:
+    """From the scatter of 4×4 groups, which shows heavy tails and alike neighbors as they are."""
+    scatter = (variance / (_bin_mean(variance, bins, use)[bins] + 1e-30) - 1) * use
+    tiles, side = len(use), use.shape[-1] // 4
+    total, count = (
+        np.einsum("nyaxb->nyx", values.reshape(tiles, side, 4, side, 4)).reshape(tiles, -1)
+        for values in (scatter, use.astype(float))
+    )
+    share = count / np.maximum(count.sum(axis=1, keepdims=True), 1)
+    spread = np.square(total - share * total.sum(axis=1, keepdims=True)).sum()
+    return float(1 / max(spread / max((count * (1 - share)).sum(), 1), 2 / freedom))

@@ -1,0 +1,65 @@
+"""Automatic gain or white balance: noise that changes in a way that the light cannot explain.
+
+Under a drifting lamp each pixel moves along the camera's noise curve. Under a changing gain the
+curve itself moves, and no single profile is true.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from noisebench.errors import MeasurementError
+from noisebench.image.arrays import FloatArray
+from noisebench.measure.guards.pixels import Pixels
+from noisebench.model.profile import Profile
+
+_TOLERANCE = 0.025  # Rms over the run; a steady ramp of 9% has that.
+
+
+def refuse_changing_gain(profile: Profile, views: Sequence[Pixels], *, lossy: bool) -> None:
+    """Raise if the noise, over what `profile` expects at each frame's levels, does not hold still."""
+    series = np.concatenate([_series(profile, view) for view in views], axis=1)
+    for name, (excess, error, light) in zip(
+        profile.channels, series.transpose(2, 0, 1), strict=True
+    ):
+        known = np.isfinite(excess)
+        excess, error, light = excess[known], error[known], light[known]
+        if lossy:  # A codec's key frames have more noise than the rest; only slow changes count.
+            excess, error, light = (_halves(values) for values in (excess, error, light))
+        if len(excess) < 2:
+            continue
+        chance = np.square(error).mean()
+        tolerance = (0.2 if lossy else _TOLERANCE) + 0.15 * light.std()
+        if excess.var(ddof=1) > tolerance**2 + chance * (1 + 8 / np.sqrt(len(excess) - 1)):
+            raise MeasurementError(
+                f"The noise in channel {name} changed by {np.expm1(np.ptp(excess)):.0%} during the "
+                "run, which the light does not explain: automatic gain, exposure or white balance "
+                "is at work. Set them to manual and measure again."
+            )
+
+
+def _halves(values: FloatArray) -> FloatArray:
+    return np.array([np.median(half) for half in np.array_split(values, 2) if len(half) >= 8])
+
+
+def _series(profile: Profile, view: Pixels) -> FloatArray:
+    """(3, frame, channel): logs of the noise over that expected, its error, and of the light."""
+    level, variance = view.sums.course.transpose(1, 0, 3, 2)
+    ratio = variance / profile.variance(level)
+    usable = view.usable.reshape(*level.shape[:0:-1], -1).mean(axis=2).T > 0.6
+    usable &= (variance > 0).all(axis=0)
+    # Frames are compared within each view by tile, and the views with each other by pixel.
+    overall = view.variance / profile.variance(view.level.T).T
+    series = np.full((3, len(level), level.shape[2]), np.nan)
+    for channel in np.flatnonzero(usable.sum(axis=0) >= 4):
+        tiles = usable[:, channel]
+        change = np.log(ratio[:, tiles, channel])
+        change -= change.mean(axis=0)
+        low, middle, high = np.quantile(change, (0.16, 0.5, 0.84), axis=1)
+        signal = level[:, tiles, channel].mean(axis=1) - (profile.black_level or 0)
+        series[:, :, channel] = (
+            middle - middle.mean() + np.log(overall[channel][view.usable[channel]].mean()),
+            1.25 * (high - low) / 2 / np.sqrt(tiles.sum()),
+            np.log(np.maximum(signal / np.abs(signal).mean(), 0.5)),
+        )
+    return series

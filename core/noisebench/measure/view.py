@@ -1,0 +1,75 @@
+"""The frames of one position of the camera, accumulated in constant memory."""
+
+import numpy as np
+
+from noisebench.chart.layout import Chart
+from noisebench.image.arrays import Image
+from noisebench.image.encoding import Encoding, infer_step, infer_white
+from noisebench.measure.block import FEW_FRAMES, Range, Sums, reduce_block
+from noisebench.measure.guards.pixels import Pixels, screen
+from noisebench.measure.guards.watch import Watch
+from noisebench.measure.differences import Differences
+from noisebench.measure.tiles import Tiles
+
+_VALUES = 96 * 1024  # Per frame. 32 frames of these give a line to about 0.5%.
+_WIDE_VALUES = 3 * 2**19  # Per frame, when there are only a few frames.
+_BLOCK = 32
+_HELD_BACK = 16  # So that the last block is never too short for the guards.
+_KEPT_BYTES = 300 * 2**20
+
+
+class View:
+    """Samples are buffered, and every 32 of them are reduced to sums."""
+
+    def __init__(
+        self, frame: Image, encoding: Encoding, chart: Chart | None, *, is_retry: bool = False
+    ) -> None:
+        self.chart = chart
+        self.is_retry = is_retry
+        """It replaces a view in which the scene changed."""
+        self.tiles = Tiles.choose(frame, encoding.bayer, chart, _VALUES)
+        sample = self.tiles.sample(frame)
+        white = encoding.white_level or infer_white(frame)
+        self.range = Range(encoding.black_level or 0.0, white, infer_step(sample))
+        self.whole_frames = [frame.copy()]
+        """A few accepted frames: the first ones, and later some from further on."""
+        self.watch = Watch(self.whole_frames[0], self.tiles, self.range.black, bool(encoding.bayer))
+        self.frames = 0
+        self._bayer = encoding.bayer
+        self._room = int(np.clip(_KEPT_BYTES // frame.nbytes, 2, FEW_FRAMES))
+        self._buffer = np.empty((_BLOCK + _HELD_BACK, *sample.shape), sample.dtype)
+        self._times: list[int] = []
+        self._reduced: tuple[Sums, Differences] | None = None
+
+    def add(self, frame: Image, sample: Image, time: int) -> None:
+        self._buffer[len(self._times)] = sample
+        self._times.append(time)
+        if 0 < self.frames < self._room:
+            self.whole_frames.append(frame.copy())
+        elif self.frames % 8 == 0 and 0 < self.frames // 8 < self._room:
+            self.whole_frames[self.frames // 8][:] = frame
+        self.frames += 1
+        if len(self._times) == len(self._buffer):
+            self._reduced = self._reduce(self._buffer[:_BLOCK], self.tiles)
+            self._buffer[:_HELD_BACK] = self._buffer[_BLOCK:]
+            del self._times[:_BLOCK]
+
+    def pixels(self, *, thorough: bool) -> Pixels:
+        """What every pixel measured. `thorough` makes up for few frames with more pixels."""
+        tiles, stack = self.tiles, self._buffer[: len(self._times)]
+        ignored = self.watch.ignored
+        if thorough and self.frames == len(self.whole_frames) and not ignored.any():
+            values = _WIDE_VALUES // max(1, self.frames // 3)
+            tiles = Tiles.choose(self.whole_frames[0], self._bayer, self.chart, values)
+            stack = np.array([tiles.sample(frame) for frame in self.whole_frames])
+            ignored = np.zeros(len(tiles.bands), bool)
+        sums, differences = self._reduce(stack, tiles)
+        return screen(sums, differences, tiles.patches, ignored, self.range.step)
+
+    def _reduce(self, stack: Image, tiles: Tiles) -> tuple[Sums, Differences]:
+        """The totals so far, with the block in `stack`."""
+        sums, noise = reduce_block(stack, np.array(self._times[: len(stack)]), tiles, self.range)
+        if self._reduced is None:
+            return sums, Differences.of(noise, sums, tiles.patches, self.range.step)
+        earlier, differences = self._reduced
+        return earlier + sums, differences.plus(noise, sums, tiles.patches)
