@@ -37,7 +37,7 @@ def test_only_clipped_areas_are_striped_and_only_on_screen(bench):
     bench.show(frame)
     shown = bench.stage.live.preview.tiles[0].pixels
     blown, crushed = ((shown == color).all(axis=2) for color in (BLOWN, CRUSHED))
-    assert blown[:, :40].mean() == crushed[:, 80:].mean() == 0.5
+    assert blown[:, :40].mean() == crushed[:, 80:].mean() == 0.3
     np.testing.assert_array_equal(shown[:, 40:80], frame[:, 40:80])
     np.testing.assert_array_equal(bench.stage.current_image(), frame)
 

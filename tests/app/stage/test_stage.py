@@ -131,3 +131,15 @@ def test_a_single_pixel_survives_any_reduction_as_one_pixel(scale):
         mask[y, x] = 1
         (position,) = np.argwhere(Region(0, 0, 101, 71, scale).maximum(mask))
         assert position == pytest.approx(np.multiply((y, x), scale), abs=1.5)
+
+
+def test_an_unexpected_fault_is_shown_in_place_and_logged_once(bench, qtbot, monkeypatch):
+    monkeypatch.setattr(Region, "mean", lambda *_: 1 / 0)
+    with qtbot.captureExceptions() as logged:
+        bench.show(gray(1))
+        bench.show(gray(2))
+    assert "cannot be shown" in bench.message
+    assert len(logged) == 1
+    monkeypatch.undo()
+    bench.show(gray(3))
+    assert bench.color(20, 15) == [3] * 3

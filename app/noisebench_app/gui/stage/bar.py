@@ -11,8 +11,9 @@ _STYLE = """
 QToolButton#tab { border: 0; border-bottom: 2px solid transparent; border-radius: 0;
     background: transparent; padding: 5px 12px; font-weight: 600;
     color: palette(placeholder-text); }
-QToolButton#tab:hover, QToolButton#tab:focus { background: palette(midlight); }
+QToolButton#tab:hover { background: palette(midlight); }
 QToolButton#tab:checked { border-bottom-color: palette(highlight); color: palette(window-text); }
+QToolButton#tab:focus { color: palette(link); }
 """
 
 
@@ -24,17 +25,24 @@ class StageBar(QWidget):
             tab = self._action(title, f"Ctrl+{number}", f"Show the {title} page", checkable=True)
             self.tabs.addAction(tab)
         self.tabs.actions()[0].setChecked(True)
+        self._separate()
         self.freeze = self._action(
             "Freeze", "Ctrl+F", "Hold this frame; the measurement goes on", "snowflake", True
         )
         self.brighten = self._action(
-            "Brighten", "Ctrl+B", "Stretch a dim image, for display only", "brightness-6", True
+            "Brighten",
+            "Ctrl+B",
+            "Stretch a dim image on Live and Edges, for display only",
+            "brightness-6",
+            True,
         )
+        self._separate()
         self.fit = self._action("Fit", "Ctrl+0", "Show the whole image", "fit-to-screen-outline")
         self.actual = self._action("1:1", "Ctrl+9", "One image pixel to each screen pixel")
         self.zoom_in = self._action("Zoom In", "Ctrl++", "Or turn the wheel")
         self.zoom_in.setShortcuts([QKeySequence("Ctrl++"), QKeySequence("Ctrl+=")])
         self.zoom_out = self._action("Zoom Out", "Ctrl+-", "Or turn the wheel")
+        self._separate()
         self.place = self._action("Place Chart by Hand", "Ctrl+K", "Mark its four corners")
         self.raise_confidence = self._action("Raise Confidence", "Ctrl+]", "Fewer false edges")
         self.lower_confidence = self._action("Lower Confidence", "Ctrl+[", "More faint edges")
@@ -60,6 +68,11 @@ class StageBar(QWidget):
         for action in (self.freeze, self.brighten, self.place, *viewing):
             action.setEnabled(zoom is not None)
 
+    def _separate(self) -> None:
+        line = QAction(self)
+        line.setSeparator(True)
+        self.addAction(line)
+
     def _action(
         self, text: str, keys: str, tip: str, icon: str = "", checkable: bool = False
     ) -> QAction:
@@ -74,7 +87,8 @@ class StageBar(QWidget):
 
 
 def _button(action: QAction, name: str = "") -> QToolButton:
-    button = QToolButton(objectName=name, autoRaise=True)
+    button = QToolButton(autoRaise=True)
+    button.setObjectName(name)
     button.setDefaultAction(action)
     styles = Qt.ToolButtonStyle
     plain = action.icon().isNull()

@@ -11,7 +11,8 @@ from noisebench_app.gui.stage.canvas import ARROWS, BOTTOM, SHADE, Canvas
 from noisebench_app.gui.stage.viewport import Viewport
 
 _CORNERS = ("dark skin", "bluish green", "black", "white")
-_HANDLE_RADIUS = 8
+_CLOSED = [0, 1, 2, 3, 0]
+_HANDLE_RADIUS = 6
 _MIN_AREA = ROWS * COLUMNS * 2**2  # Patches two pixels wide.
 _COVERED = QColor(255, 176, 46)
 _SELECTED = QColor(64, 200, 255)
@@ -93,9 +94,9 @@ class ChartCanvas(Canvas):
             center, color = to_canvas.map(corner), QColor(*PATCHES[_CORNERS[index]])
             painter.setBrush(color)
             painter.setPen(QPen(SHADE, 4))
-            painter.drawEllipse(center, _HANDLE_RADIUS - 2, _HANDLE_RADIUS - 2)
+            painter.drawEllipse(center, _HANDLE_RADIUS, _HANDLE_RADIUS)
             painter.setPen(QPen(_SELECTED if index == self._corner else QColor("white"), 2))
-            painter.drawEllipse(center, _HANDLE_RADIUS - 2, _HANDLE_RADIUS - 2)
+            painter.drawEllipse(center, _HANDLE_RADIUS, _HANDLE_RADIUS)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         left = event.button() == Qt.MouseButton.LeftButton
@@ -160,7 +161,7 @@ class ChartCanvas(Canvas):
         if self._placed is None and self.tiles:
             for index, corner in enumerate(self._corners):
                 offset = self.viewport.transform(self).map(corner) - position
-                if offset.manhattanLength() <= 2 * _HANDLE_RADIUS:
+                if offset.manhattanLength() <= 3 * _HANDLE_RADIUS:
                     return index
         return None
 
@@ -198,8 +199,7 @@ class ChartCanvas(Canvas):
     def _show_chart(self, chart: Chart | None) -> None:
         self.chart = chart
         self._corners = _points(chart.corners) if chart else []
-        boxes = chart.boxes[:, [0, 1, 2, 3, 0]] if chart else []
-        self._boxes = [QPolygonF(_points(box)) for box in boxes]
+        self._boxes = [QPolygonF(_points(box[_CLOSED])) for box in chart.boxes] if chart else []
         if chart is None:
             self._corner = None
         self.update()

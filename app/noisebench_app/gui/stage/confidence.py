@@ -1,9 +1,9 @@
 """The confidence slider, with its meaning in plain words."""
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QLabel, QSlider, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QLabel, QVBoxLayout, QWidget
 
-from noisebench_app.gui.stage.controls import AMBER, row, text_line
+from noisebench_app.gui.stage.controls import AMBER, row, slider, text_line
 
 _DECADE = (10, 7, 5, 3, 2, 1.5)
 CONFIDENCES = (
@@ -16,21 +16,18 @@ CONFIDENCES = (
 class ConfidenceBar(QWidget):
     changed = Signal(float)
 
-    def __init__(self) -> None:
+    def __init__(self, wording: str) -> None:
         super().__init__()
-        self.slider = QSlider(
-            Qt.Orientation.Horizontal, objectName="confidence", accessibleName="Confidence"
-        )
-        self.slider.setRange(0, len(CONFIDENCES) - 1)
+        self._wording = wording
+        self.slider = slider("confidence", "Confidence", CONFIDENCES, 0.99)
         self.slider.setPageStep(len(_DECADE))
-        self.slider.setValue(CONFIDENCES.index(0.99))
         self.slider.setToolTip(
             "How sure you want to be that a difference is more than noise (Ctrl+[ and Ctrl+]).\n"
             "Higher gives fewer false edges, and misses more faint ones."
         )
         self._number = QLabel(alignment=Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self._number.setStyleSheet("font-weight: 600")
-        self._number.setMinimumWidth(self.fontMetrics().horizontalAdvance("99.99985%") * 5 // 4)
+        self._number.setMinimumWidth(self.fontMetrics().horizontalAdvance("99.99985%") + 8)
         self.meaning = text_line()
         self.remark = text_line()
         self.extrapolated = QLabel("Extrapolated")
@@ -53,14 +50,19 @@ class ConfidenceBar(QWidget):
     def value(self) -> float:
         return CONFIDENCES[self.slider.value()]
 
+    def reword(self, wording: str) -> None:
+        """`wording` has a place for the odds."""
+        self._wording = wording
+        odds = float(f"{1 / (1 - self.value):.2g}")
+        self.meaning.setText(wording.format(f"{odds:,.0f}"))
+
     def show_remark(self, text: str, extrapolated: bool) -> None:
         self.remark.setText(text)
         self.extrapolated.setVisible(extrapolated)
 
     def _moved(self) -> None:
         self._number.setText(percent(self.value))
-        odds = float(f"{1 / (1 - self.value):.2g}")
-        self.meaning.setText(f"Noise alone makes 1 false edge in {odds:,.0f} flat pixels.")
+        self.reword(self._wording)
         self.changed.emit(self.value)
 
 

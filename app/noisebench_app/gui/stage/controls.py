@@ -27,9 +27,7 @@ class Dial(QWidget):
     ) -> None:
         super().__init__()
         self._values = values
-        self.slider = QSlider(Qt.Orientation.Horizontal, objectName=key, accessibleName=name)
-        self.slider.setRange(0, len(values) - 1)
-        self.slider.setValue(min(range(len(values)), key=lambda at: abs(values[at] - default)))
+        self.slider = slider(key, name, values, default)
         self.slider.setMinimumWidth(48)
         self._number = QLabel(f"{self.value:g}")
         widths = (self.fontMetrics().horizontalAdvance(f"{value:g}") for value in values)
@@ -47,9 +45,21 @@ class Dial(QWidget):
         self.changed.emit()
 
 
+def slider(key: str, name: str, values: Sequence[float], default: float) -> QSlider:
+    """Its position is an index into `values`."""
+    control = QSlider(Qt.Orientation.Horizontal)
+    control.setObjectName(key)
+    control.setAccessibleName(name)
+    control.setRange(0, len(values) - 1)
+    control.setValue(values.index(default))
+    return control
+
+
 def choice(key: str, name: str, options: Mapping[str, tuple[object, str]]) -> QComboBox:
     """`options` maps each label to its value and a sentence that explains it."""
-    box = QComboBox(objectName=key, accessibleName=name)
+    box = QComboBox()
+    box.setObjectName(key)
+    box.setAccessibleName(name)
     for index, (label, (value, tip)) in enumerate(options.items()):
         box.addItem(label, value)
         box.setItemData(index, tip, Qt.ItemDataRole.ToolTipRole)
@@ -58,14 +68,17 @@ def choice(key: str, name: str, options: Mapping[str, tuple[object, str]]) -> QC
 
 
 def switch(key: str, label: str, tip: str, *, on: bool = False) -> QCheckBox:
-    box = QCheckBox(label, objectName=key, toolTip=tip)
+    box = QCheckBox(label)
+    box.setObjectName(key)
+    box.setToolTip(tip)
     box.setChecked(on)
     return box
 
 
 def text_line(tip: str = "") -> QLabel:
     """A line of plain text whose length never changes the layout."""
-    label = QLabel(textFormat=Qt.TextFormat.PlainText, toolTip=tip)
+    label = QLabel(textFormat=Qt.TextFormat.PlainText)
+    label.setToolTip(tip)
     label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
     return label
 
@@ -110,7 +123,11 @@ def _positions(control: QWidget) -> int:
 
 
 def _remembered(parent: QWidget) -> dict[str, tuple[QWidget, str]]:
-    properties = {QComboBox: "currentIndex", QSlider: "value", QCheckBox: "checked"}
+    properties: dict[type[QWidget], str] = {
+        QComboBox: "currentIndex",
+        QSlider: "value",
+        QCheckBox: "checked",
+    }
     return {
         f"stage/{control.objectName()}": (control, name)
         for kind, name in properties.items()

@@ -108,8 +108,8 @@ class EdgesPage(Page[EdgesPreview]):
         self.peer.show_tiles(*peer, caption="Canny")
         self.remarked.emit(_rates(preview), preview.rates.extrapolated)
 
-    def clear(self, title: str = "", detail: str = "") -> None:
-        super().clear(title, detail)
+    def say(self, title: str, detail: str) -> None:
+        super().say(title, detail)
         self.peer.show_message("")
         self._renderer = EdgesRenderer()
 

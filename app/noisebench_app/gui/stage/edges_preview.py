@@ -107,6 +107,7 @@ class EdgesRenderer:
             settings,
             score,
             rates,
+            lagging=last is not None and rates is last.rates,
         )
         return self._last
 

@@ -45,8 +45,8 @@ class LivePage(Page[Preview]):
         super().present(preview)
         self.status.setText(_describe(self.canvas.chart))
 
-    def clear(self, title: str = "", detail: str = "") -> None:
-        super().clear(title, detail)
+    def say(self, title: str, detail: str) -> None:
+        super().say(title, detail)
         self.canvas.stop_editing()
         self.status.clear()
 

@@ -11,7 +11,7 @@ from noisebench_app.gui.stage.scene import Preview, Scene
 from noisebench_app.gui.stage.tiles import Region, Tile
 
 BLOWN, CRUSHED = (255, 48, 48), (48, 120, 255)
-_STRIPE_PERIOD = 8
+_STRIPE_WIDTH, _STRIPE_PERIOD = 3, 10
 
 
 def preview_live(scene: Scene, region: Region, *, stripes: bool) -> Preview:
@@ -38,6 +38,6 @@ def _stripe_clipped(tile: Image, scene: Scene, region: Region) -> None:
 
 @lru_cache(maxsize=2)
 def _stripes(width: int, height: int) -> Image:
-    diagonal = np.arange(width + height) % _STRIPE_PERIOD < _STRIPE_PERIOD // 2
+    diagonal = np.arange(width + height) % _STRIPE_PERIOD < _STRIPE_WIDTH
     rows = np.lib.stride_tricks.sliding_window_view(diagonal, width)[:height]
     return rows.astype(np.uint8) * np.uint8(255)

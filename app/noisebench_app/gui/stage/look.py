@@ -54,5 +54,5 @@ def _stretched(picture: Picture) -> Encoding:
 
 def paint(image: Image, mask: Image, color: tuple[int, int, int]) -> None:
     """Set `image` to `color` wherever the uint8 `mask` is not 0."""
-    cv2.subtract(image, (255, 255, 255, 0), dst=image, mask=mask)
-    cv2.add(image, (*color, 0), dst=image, mask=mask)
+    cv2.subtract(image, image, dst=image, mask=mask)
+    cv2.add(image, np.array([*color, 0], float), dst=image, mask=mask)

@@ -6,9 +6,9 @@ from typing import Generic, TypeVar
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from noisebench.errors import NoisebenchError, ProfileError
+from noisebench.errors import ProfileError
 from noisebench_app.gui.stage.canvas import Canvas
-from noisebench_app.gui.stage.scene import Preview, Scene
+from noisebench_app.gui.stage.scene import FIGURES_EVERY, Preview, Scene
 from noisebench_app.gui.stage.tiles import Region
 from noisebench_app.gui.stage.worker import LatestWorker
 
@@ -28,6 +28,8 @@ class Page(QWidget, Generic[Shown]):
     """A line to go under the confidence slider, and whether that confidence is extrapolated."""
 
     title: str
+    meaning = "Allows 1 false edge in {} flat pixels."
+    """The confidence in plain words, with a place for its odds."""
     needs_profile = ""
     """What to say while there is no profile; empty if the page needs none."""
 
@@ -40,7 +42,9 @@ class Page(QWidget, Generic[Shown]):
         self.worker.raised.connect(self._explain)
         self._patience = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
         self._patience.timeout.connect(self._say_preparing)
-        self._last_fault = ""
+        # When the frames stop, the figures must become those of the last one.
+        self._catch_up = QTimer(self, singleShot=True, interval=int(1000 * FIGURES_EVERY))
+        self._catch_up.timeout.connect(self.changed)
         self._refused = False
         self.rows = QVBoxLayout(self)
         self.rows.setContentsMargins(0, 0, 0, 0)
@@ -66,18 +70,26 @@ class Page(QWidget, Generic[Shown]):
     def clear(self, title: str = "", detail: str = "") -> None:
         """Show a message, and nothing of what was requested before."""
         self.worker.cancel()
+        self._refused = False
+        self.say(title, detail)
+
+    def say(self, title: str, detail: str) -> None:
+        """Put a message in the preview's place."""
         self._patience.stop()
-        self.preview, self._refused = None, False
+        self.preview = None
         self.canvas.show_message(title, detail)
         self.remarked.emit("", False)
 
     def shutdown(self) -> None:
         self._patience.stop()
+        self._catch_up.stop()
         self.worker.stop()
 
     def _take(self, preview: Shown) -> None:
         self._patience.stop()
         self.preview, self._refused = preview, False
+        if preview.lagging:
+            self._catch_up.start()
         self.present(preview)
         self.drawn.emit()
 
@@ -86,11 +98,8 @@ class Page(QWidget, Generic[Shown]):
 
     def _explain(self, error: Exception) -> None:
         if isinstance(error, ProfileError):
-            self.clear("The profile does not suit these frames", str(error))
+            self.say("The profile does not suit these frames", str(error))
         else:
-            self.clear("This preview cannot be shown", str(error))
+            self.say("This preview cannot be shown", str(error))
         self._refused = True
         self.drawn.emit()
-        if not isinstance(error, NoisebenchError) and repr(error) != self._last_fault:
-            self._last_fault = repr(error)
-            raise error  # For the application's log: once, not at every frame.

@@ -1,7 +1,7 @@
 """What the previews are given, and what they hand back. Both cross threads, so both are frozen."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from noisebench.chart.layout import Chart
 from noisebench.image.arrays import Image
@@ -47,6 +47,8 @@ class Preview:
     tiles: tuple[Tile, ...]
     full_size: Callable[[], Image]
     """Draws the same at the frame's own resolution."""
+    lagging: bool = field(default=False, kw_only=True)
+    """Its figures are still those of an earlier frame."""
 
     def read(self, x: int, y: int) -> str:
         """The read-out for one pixel."""

@@ -5,16 +5,16 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QSettings, QTimer, Signal
+from PySide6.QtCore import QSettings, Signal
 from PySide6.QtGui import QAction, QShowEvent
 from PySide6.QtWidgets import QSlider, QStackedWidget, QVBoxLayout, QWidget
 
 from noisebench.chart.layout import Chart
-from noisebench.errors import NoisebenchError
 from noisebench.files import StrPath
 from noisebench.image.arrays import Image
 from noisebench.image.encoding import Picture
 from noisebench.model.profile import Profile
+from noisebench.sources import write_image
 from noisebench_app.gui.stage.bar import StageBar
 from noisebench_app.gui.stage.confidence import ConfidenceBar
 from noisebench_app.gui.stage.controls import restore_controls, save_controls
@@ -22,12 +22,12 @@ from noisebench_app.gui.stage.edges_page import EdgesPage
 from noisebench_app.gui.stage.live_page import LivePage
 from noisebench_app.gui.stage.look import Look
 from noisebench_app.gui.stage.page import Page
-from noisebench_app.gui.stage.scene import FIGURES_EVERY, Scene
+from noisebench_app.gui.stage.scene import Scene
 from noisebench_app.gui.stage.tone_page import TonePage
 from noisebench_app.gui.stage.viewport import ZOOM_STEP, Viewport
 from noisebench_app.gui.stage.worker import LatestWorker
 
-_NO_SOURCE = "Choose a camera, or drop a video, a folder of frames or an image on this window."
+_NO_SOURCE = "Choose a camera, or drop a video, a folder or an image here."
 
 
 class Stage(QWidget):
@@ -53,9 +53,6 @@ class Stage(QWidget):
         self._pointer: tuple[int, int] | None = None
         self._reader = LatestWorker("Pointer read-out", self)
         self._writer = ThreadPoolExecutor(1, "Preview writer")
-        # Figures lag a running preview; once the frames stop, they must be those of the last.
-        self._frames_stopped = QTimer(self, singleShot=True, interval=int(1000 * FIGURES_EVERY))
-        self._frames_stopped.timeout.connect(self._refresh)
 
         self.viewport = Viewport(self)
         self.live = LivePage(self.viewport)
@@ -63,7 +60,7 @@ class Stage(QWidget):
         self.tone = TonePage(self.viewport)
         self.pages: list[Page[Any]] = [self.live, self.edges, self.tone]
         self.bar = StageBar([page.title for page in self.pages])
-        self.confidence_bar = ConfidenceBar()
+        self.confidence_bar = ConfidenceBar(self.live.meaning)
         self._stack = QStackedWidget()
         rows = QVBoxLayout(self)
         rows.setContentsMargins(8, 4, 8, 6)
@@ -86,25 +83,17 @@ class Stage(QWidget):
     def show_frame(self, picture: Picture) -> None:
         """Show `picture` as soon as the page's thread is free. Its pixels must not change."""
         if self._latest and _format(self._latest) != _format(picture):
-            self.clear(" ")
+            self._start_over("", "")
         self._latest = picture
         if not self.bar.freeze.isChecked():
             self._picture = picture
             self.tone.observe(picture)
-            self._frames_stopped.start()
             self.viewport.set_size(picture.pixels.shape[1], picture.pixels.shape[0])
             self._refresh()
 
     def clear(self, message: str = "") -> None:
         """Forget the frames so far, and show `message` until the next one."""
-        self._latest = self._picture = self._counted = None
-        self.bar.freeze.setChecked(False)
-        self._renew_look()
-        self.tone.forget_frames()
-        for page in self.pages:
-            page.clear(*(("", message) if message else ("No source", _NO_SOURCE)))
-        self._point(None)
-        self.bar.show_zoom(None)
+        self._start_over("" if message else "No source", message or _NO_SOURCE)
 
     def set_profile(self, profile: Profile | None) -> None:
         if profile is not self._profile:
@@ -146,7 +135,6 @@ class Stage(QWidget):
 
     def shutdown(self) -> None:
         """Join every thread, after the previews that are being saved are on disk."""
-        self._frames_stopped.stop()
         self._writer.shutdown()
         self._reader.stop()
         for page in self.pages:
@@ -189,6 +177,16 @@ class Stage(QWidget):
             lambda: slider.triggerAction(steps.SliderSingleStepSub)
         )
 
+    def _start_over(self, title: str, detail: str) -> None:
+        self._latest = self._picture = self._counted = None
+        self.bar.freeze.setChecked(False)
+        self._renew_look()
+        self.tone.forget_frames()
+        for page in self.pages:
+            page.clear(title, detail)
+        self._point(None)
+        self.bar.show_zoom(None)
+
     def _refresh(self) -> None:
         if self._picture and self.isVisible():
             self.bar.show_zoom(self.viewport.zoom(self.page.canvas))
@@ -199,10 +197,12 @@ class Stage(QWidget):
     def _turn_page(self) -> None:
         index = self.bar.tabs.actions().index(self.bar.tabs.checkedAction())
         if self.pages[index] is not self.page:
-            if self._picture:
-                self.page.clear()  # It would come back with an old frame.
+            if self._picture:  # Neither may show an old frame, or an old message.
+                self.page.clear()
+                self.pages[index].clear()
             self._point(None)
             self._stack.setCurrentIndex(index)
+            self.confidence_bar.reword(self.page.meaning)
             self._refresh()
 
     def _freeze(self, frozen: bool) -> None:
@@ -249,11 +249,9 @@ class Stage(QWidget):
         self.pointer_text.emit(text)
 
     def _write(self, path: StrPath, draw: Callable[[], Image]) -> None:
-        from noisebench.sources import write_image
-
         try:
             write_image(path, draw())
-        except NoisebenchError as error:
+        except Exception as error:  # Nobody waits for this thread's result.
             self.failed.emit(str(error))
         else:
             self.saved.emit(str(path))

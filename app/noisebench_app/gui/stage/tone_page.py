@@ -45,6 +45,7 @@ class TonePage(Page[TonePreview]):
     freeze_wanted = Signal()
 
     title = "Tone"
+    meaning = "The band around the curve misses the noise-free output of 1 pixel in {}."
     needs_profile = "Compensation needs the camera's noise. Press Measure, or open a saved profile."
 
     def __init__(self, viewport: Viewport) -> None:
@@ -104,8 +105,8 @@ class TonePage(Page[TonePreview]):
         self.plots.show_responses(preview.figures.responses)
         self.remarked.emit(_gain(preview), False)
 
-    def clear(self, title: str = "", detail: str = "") -> None:
-        super().clear(title, detail)
+    def say(self, title: str, detail: str) -> None:
+        super().say(title, detail)
         self.plots.show_responses(())
 
     def _settings(self) -> ToneSettings:

@@ -67,55 +67,53 @@ class ToneRenderer:
         self.arrived: deque[Image] = deque(maxlen=WINDOW + 1)
         """Samples of the frames not yet averaged. Any thread may append to it."""
         self._average = StillAverage()
-        self._mappers: tuple[ToneMapper, ToneMapper] | None = None
-        self._tuning: tuple[object, ...] = ()
+        self._mapper: ToneMapper | None = None
         self._images: tuple[Image, ...] = ()
         self._last: TonePreview | None = None
         self._figures_due = 0.0
 
     def render(self, scene: Scene, region: Region, settings: ToneSettings) -> TonePreview:
-        profile, picture, last = scene.noise, scene.picture, self._last
-        same_frame = last is not None and last.scene.picture is picture
-        same_settings = last is not None and last.settings == settings
-        due = same_frame or not same_settings or monotonic() > self._figures_due
-        if last and not due and last.scene.confidence == scene.confidence:
-            mapper = self._map(scene, settings, last.figures.prior)
+        """A running preview renews its figures, and the average's prior, only now and then."""
+        last = self._last if self._last and self._last.settings == settings else None
+        self._last = None  # A failure below leaves nothing half done to be reused.
+        still = last is not None and last.scene.picture is scene.picture
+        same_test = last is not None and last.scene.confidence == scene.confidence
+        if last and same_test and not still and monotonic() < self._figures_due:
+            self._map(scene, settings, last.figures.prior)
             figures = last.figures
         else:
-            average = self._average_without(picture, profile)
-            prior = _histogram(average, profile) if average and settings.average_prior else None
-            if last and same_frame and same_settings and last.scene.profile is profile:
-                assert self._mappers
-                mapper = self._mappers[0]
-            else:
-                mapper = self._map(scene, settings, prior)
-            gain = self._gain(average, profile, settings) if average else None
-            moving = self._average.disturbed and not average
-            figures = ToneFigures(mapper.response(scene.confidence), gain, moving, prior)
+            mapped = last and still and not last.lagging and last.scene.profile is scene.profile
+            figures = self._map_and_measure(scene, settings, mapped=bool(mapped))
             self._figures_due = monotonic() + FIGURES_EVERY
-        images = self._images
+        images, lagging = self._images, last is not None and figures is last.figures
         tiles = tuple(Tile(to_display(region.mean(each), Encoding()), region) for each in images)
-        self._last = TonePreview(scene, tiles, lambda: images[0], settings, figures)
+        self._last = TonePreview(
+            scene, tiles, lambda: images[0], settings, figures, lagging=lagging
+        )
         return self._last
+
+    def _map_and_measure(self, scene: Scene, settings: ToneSettings, mapped: bool) -> ToneFigures:
+        from noisebench.tone import histogram
+
+        average = self._average_without(scene.picture, scene.noise)
+        prior = histogram(average, scene.noise) if average and settings.average_prior else None
+        mapper = self._mapper if mapped and self._mapper else self._map(scene, settings, prior)
+        gain = self._gain(average, scene.noise, settings) if average else None
+        moving = self._average.disturbed and not average
+        return ToneFigures(mapper.response(scene.confidence), gain, moving, prior)
 
     def _map(self, scene: Scene, settings: ToneSettings, prior: FloatArray | None) -> "ToneMapper":
         """At full size: averaging pixels first would remove the noise, and the bias with it."""
-        from noisebench.tone import ToneMapper
+        from noisebench.tone import ToneMapper, tone_map
 
-        profile, curve = scene.noise, settings.make_curve()
-        tuning = profile, curve, settings.compensation, None if prior is None else prior.tobytes()
-        if self._mappers is None or tuning != self._tuning:
-            self._mappers = (
-                ToneMapper(profile, curve, compensation=settings.compensation, prior=prior),
-                ToneMapper(profile, curve, compensation="none"),
-            )
-            self._tuning = tuning
-        compensated, plain = self._mappers
+        picture, profile, curve = scene.picture, scene.noise, settings.make_curve()
+        mapper = self._mapper = self._mapper or ToneMapper(profile, curve)
+        mapper.retune(profile, curve, compensation=settings.compensation, prior=prior)
         self._images = (
-            compensated.map(scene.picture, denoise=settings.denoise, dtype=np.uint8),
-            plain.map(scene.picture, dtype=np.uint8),
+            mapper.map(picture, denoise=settings.denoise, dtype=np.uint8),
+            tone_map(picture, profile, curve, compensation="none", dtype=np.uint8),
         )
-        return compensated
+        return mapper
 
     def _average_without(self, picture: Picture, profile: Profile) -> Picture | None:
         bayer, black, white = profile.fit_to(picture)
@@ -131,9 +129,3 @@ class ToneRenderer:
         clean = interior(tone_map(average, profile, curve, compensation="none", dtype=np.float32))
         compensated, plain = (psnr(interior(sample(image)), clean) for image in self._images)
         return Gain(plain, compensated, len(self._average) - 1)
-
-
-def _histogram(average: Picture, profile: Profile) -> FloatArray:
-    from noisebench.tone import histogram
-
-    return histogram(average, profile)

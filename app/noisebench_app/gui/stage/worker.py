@@ -5,6 +5,8 @@ from threading import Condition, Thread
 
 from PySide6.QtCore import QObject, Qt, Signal
 
+from noisebench.errors import NoisebenchError
+
 
 class LatestWorker(QObject):
     """One slot for the next job and one for the last outcome; each newer item replaces the older.
@@ -22,6 +24,7 @@ class LatestWorker(QObject):
         self._job: Callable[[], object] | None = None
         self._outcomes: list[object] = []
         self._generation = 0
+        self._last_fault = ""
         self._running = False
         self._stopped = False
         self._thread = Thread(target=self._work, name=name, daemon=True)
@@ -84,4 +87,10 @@ class LatestWorker(QObject):
         with self._changed:
             outcomes, self._outcomes = self._outcomes, []
         for outcome in outcomes:
-            (self.raised if isinstance(outcome, Exception) else self.done).emit(outcome)
+            if not isinstance(outcome, Exception):
+                self.done.emit(outcome)
+                continue
+            self.raised.emit(outcome)
+            if not isinstance(outcome, NoisebenchError) and repr(outcome) != self._last_fault:
+                self._last_fault = repr(outcome)
+                raise outcome  # For the application's log: once, not at every frame.
