@@ -1,9 +1,8 @@
 """EMVA-style figures of the sensor behind a profile."""
 
-import math
-
 from pydantic import Field, NonNegativeFloat
 
+from noisebench.model.intervals import with_interval
 from noisebench.model.record import Record
 
 FIGURES: dict[str, tuple[str, str]] = {
@@ -74,9 +73,8 @@ class SensorFigures(Record):
         if figure is None:
             return "not measured"
         scale, unit = (100, "%") if name == "prnu" else (1, f" {FIGURES[name][1]}".rstrip())
-        value, margin = scale * figure.value, scale * 1.96 * figure.error
-        if figure.upper_limit or figure.lower_limit or not margin:
-            sign = "≤ " if figure.upper_limit else "≥ " if figure.lower_limit else ""
-            return f"{sign}{value:{',.0f' if value >= 100 else '.3g'}}{unit}"
-        decimals = max(0, -math.floor(math.log10(margin / 2)))
-        return f"{value:,.{decimals}f} ± {margin:,.{decimals}f}{unit}"
+        value = scale * figure.value
+        if figure.upper_limit or figure.lower_limit:
+            sign = "≤" if figure.upper_limit else "≥"
+            return f"{sign} {value:{',.0f' if value >= 100 else '.3g'}}{unit}"
+        return with_interval(value, scale * figure.error) + unit

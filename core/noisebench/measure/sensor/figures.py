@@ -1,6 +1,7 @@
 """The figures that follow from a profile's line and from what its dark frames showed."""
 
 import math
+from collections.abc import Sequence
 
 from noisebench.model.noise import ChannelNoise
 from noisebench.model.profile import Profile
@@ -13,10 +14,10 @@ _NEEDS_SATURATION = "Saturation was not observed. Measure a series of exposures 
 _MAX_NEIGHBOR_CORRELATION = 0.05
 _MAX_OTHER_CORRELATION = 0.1
 _MAX_GAIN_ERROR = 0.1
-_SATURATION_REACH = 0.05
-"""Largest gap between the highest level measured and the clipped one, as a share of the latter."""
+_SATURATION_REACH = 0.025
+"""Largest gap from the highest level measured to the onset of clipping, as a share of that."""
 
-_DARK = ("black_level_dn", "dark_noise_dn", "dsnu_dn", "hot_pixels")
+DARK_FIGURES = ("black_level_dn", "dark_noise_dn", "dsnu_dn", "hot_pixels")
 _IN_ELECTRONS = {
     "gain_dn_per_e": (),
     "read_noise_e": ("dark_noise_dn",),
@@ -65,8 +66,8 @@ def _completed(known: SensorFigures, profile: Profile, index: int) -> SensorFigu
     line, processed = profile.noise[index], processing(profile)
     values: dict[str, Figure | None] = {name: getattr(known, name) for name in FIGURES}
     values |= dict.fromkeys(_IN_ELECTRONS)
-    values["saturation_dn"] = known.saturation_dn or _saturation_level(profile, index)
-    reasons = {name: known.unmeasured.get(name, _NEEDS_DARK) for name in _DARK}
+    values["saturation_dn"] = known.saturation_dn or saturation_level(profile, index, [profile])
+    reasons = {name: known.unmeasured.get(name, _NEEDS_DARK) for name in DARK_FIGURES}
     reasons |= {
         "saturation_dn": _NEEDS_SATURATION,
         "prnu": known.unmeasured.get("prnu", _NEEDS_FLAT),
@@ -121,14 +122,27 @@ def _in_electrons(
     return found
 
 
-def _saturation_level(profile: Profile, index: int) -> Figure | None:
-    """The highest level measured, if a clipped patch just above it shows that it is the top."""
-    measured = profile.noise[index].measured
-    if measured is None:
+def clip_level(profile: Profile, index: int, runs: Sequence[Profile]) -> float | None:
+    """The level at which `runs` saw a channel stop rising, if they did."""
+    stuck = [
+        channel.mean
+        for run in runs
+        for channel in (patch.channels[index] for patch in run.patches)
+        if channel.excluded == "clipped" and channel.mean > profile.white_level / 2
+        if channel.variance < 0.5 * profile.variance(profile.gray(channel.mean))[index]
+    ]
+    scene_clips = any(f.kind == "clipping" for r in runs if not r.patches for f in r.findings)
+    return max(stuck, default=profile.white_level if scene_clips else None)
+
+
+def saturation_level(profile: Profile, index: int, runs: Sequence[Profile]) -> Figure | None:
+    """The level of greatest variance, if levels were measured just under clipping and past it."""
+    measured, top = profile.noise[index].measured, clip_level(profile, index, runs)
+    if measured is None or top is None:
         return None
-    channels = [patch.channels[index] for patch in profile.patches]
-    clipped = max((channel.mean for channel in channels if channel.excluded == "clipped"), default=0)
-    gap = clipped - measured[1]
-    if not 0 < gap <= _SATURATION_REACH * clipped:
+    sigma = math.sqrt(profile.variance(profile.gray(top))[index])
+    # Clipping takes variance faster than light adds it from two standard deviations below.
+    onset = max(top - 2 * sigma, measured[1])
+    if (gap := onset - measured[1]) > _SATURATION_REACH * top + 2 * sigma:
         return None
-    return Figure(value=measured[1], error=gap / 2)
+    return Figure(value=max(onset, 0), error=max(gap, sigma) / 2)
