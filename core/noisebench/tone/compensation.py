@@ -48,11 +48,13 @@ class Posterior:
 
     def _bayes(self) -> FloatArray:
         """NBC2: eq. 23 taken from the plain output leaves the posterior mean of f(x0)."""
-        likelihood, (shares, trust) = self.likelihood, self.prior
+        likelihood, (shares, trust, _) = self.likelihood, self.prior
         clean = self.plain[likelihood.entries]
         mean = likelihood.over_nodes(shares * clean) / likelihood.over_nodes(shares)
         mean, trust = likelihood.at_levels(mean), likelihood.at_levels(trust)
-        return np.maximum.accumulate(self.plain + trust * (mean - self.plain))
+        table = self.plain + trust * (mean - self.plain)
+        # Where noise grows with level, a reading far below black would otherwise come out bright.
+        return np.minimum.accumulate(table[::-1])[::-1]
 
     def _scaled(self) -> FloatArray:
         """NBC1: the plain output less α times the bias of a clean pixel at the observed level."""
@@ -63,13 +65,13 @@ class Posterior:
         bias = np.interp(likelihood.levels, likelihood.nodes, noisy) - self.plain  # Eq. 13-14.
 
         # Eq. 15 is a regression of the expected error on the bias, so it needs no search.
-        seen = likelihood.over_nodes(self.prior.shares)
-        seen /= seen.sum()
+        seen = self.prior.counts / max(self.prior.counts.sum(), 1)
         b, error = (likelihood.by_cell(y) / sizes for y in (bias, self.plain - self._bayes()))
         centered = b - seen @ b
         alpha = seen @ (centered * error) / (seen @ centered**2 + 1e-30)
-        # The variance forgives a constant error. Past this α, the squared error would grow.
-        limit = 2 * seen @ (b * error) / (seen @ b**2 + 1e-30)
+        # The variance forgives a constant error. The squared error does not: it would be back at
+        # the plain curve's at twice its own best α.
+        limit = 1.5 * seen @ (b * error) / (seen @ b**2 + 1e-30)
         return np.clip(self.plain - np.clip(alpha, min(limit, 0), max(limit, 0)) * bias, 0, 1)
 
     def squared_error(self, compensation: str) -> float:
@@ -83,7 +85,7 @@ class Posterior:
         columns, at = likelihood.columns(), likelihood.entries
         shares = self.prior.shares
         # Where the prior is not trusted, neither is the narrow band that it would give.
-        flat = np.gradient(likelihood.nodes) * np.where(likelihood.lit, 1, 1e-12)
+        flat = likelihood.widths * np.where(likelihood.lit, 1, 1e-12)
         below = np.zeros(columns.shape)
         for prior, weight in ((shares, self.prior.trust), (flat, 1 - self.prior.trust)):
             running = np.cumsum(likelihood.band * prior[columns], axis=1)

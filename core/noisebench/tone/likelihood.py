@@ -1,5 +1,6 @@
 """P(observed level | clean level) of one channel, as a banded matrix on a grid of levels."""
 
+from functools import cache
 from math import erfc
 
 import numpy as np
@@ -10,6 +11,8 @@ from noisebench.tone.scale import Scale
 
 _REACH = 5.5
 """Standard deviations of noise that the band holds, each way."""
+_SMEAR = 0.4
+"""Standard deviations."""
 _POOL = 3.0
 """Standard deviations over which `pooled` sums, each way."""
 
@@ -21,14 +24,19 @@ class Likelihood:
     it; the first and the last cell hold what clips. 8-bit data has a node per code.
     """
 
-    def __init__(self, scale: Scale, variance: FloatArray) -> None:
-        """`variance` is DN² at each of the scale's levels, quantization included."""
+    def __init__(self, scale: Scale, variance: FloatArray, *, processed: bool = False) -> None:
+        """`variance` is DN² at each of the scale's levels, quantization included.
+
+        A `processed` camera clips after a curve of its own, behind which nothing is known. Its
+        clean level is the mean of many readings, clipped ones among them.
+        """
         self.levels = levels = scale.levels
         sigma = np.sqrt(np.maximum(variance - scale.step**2 / 12, variance / 100))
         black = int(np.abs(levels - scale.black).argmin())
         self.entries = _choose_nodes(levels, sigma, black)
         """Which of the scale's levels are the nodes."""
         self.nodes, self.sigma = levels[self.entries], sigma[self.entries]
+        self.widths = np.gradient(self.nodes)
         self.lit = self.entries >= black
         """Noise reaches below the black level, but light does not."""
 
@@ -40,16 +48,29 @@ class Likelihood:
         self.centers = np.r_[levels[0], (self.borders[:-1] + self.borders[1:]) / 2, levels[-1]]
 
         lower, upper = np.r_[-np.inf, self.borders], np.r_[self.borders, np.inf]
-        highest = np.maximum.accumulate(self.nodes + _REACH * self.sigma)
-        lowest = np.minimum.accumulate((self.nodes - _REACH * self.sigma)[::-1])[::-1]
+        means, parts = self.nodes, np.ones(len(lower), np.float32)
+        self.processed = processed
+        if processed:
+            means = _before_clipping(self.nodes, self.sigma)
+            # Color conversion and compression smear the piles at both ends over several levels,
+            # in a way that no profile knows. Those cells act as one, of which each takes a part.
+            for end in (0, -1):
+                room = np.abs(self.nodes - self.nodes[end]) / self.sigma[end]
+                pile = room <= _SMEAR
+                lower[pile], upper[pile] = lower[pile].min(), upper[pile].max()
+                share = np.exp(-4 * room[pile] / _SMEAR)
+                parts[pile] = share / share.sum()
+        highest = np.maximum.accumulate(means + _REACH * self.sigma)
+        lowest = np.minimum.accumulate((means - _REACH * self.sigma)[::-1])[::-1]
         starts = np.searchsorted(highest, lower)
         # Whole vector registers make the products several times faster.
         width = min(-((starts - np.searchsorted(lowest, upper)).min() // 32) * 32, len(starts))
         self.starts = np.minimum(starts, len(starts) - width)
-        self.band = _gaussian_band(lower, upper, self.nodes, self.sigma, self.starts, width)
+        self.band = _gaussian_band(lower, upper, means, self.sigma, self.starts, width)
+        self.band *= parts[:, None]
         """`band[cell, k]` is P(cell | node `starts[cell] + k`)."""
 
-        in_sigmas = np.cumsum(np.gradient(self.nodes) / self.sigma)
+        in_sigmas = np.cumsum(self.widths / self.sigma)
         self._pool = np.searchsorted(in_sigmas, [in_sigmas - _POOL, in_sigmas + _POOL])
 
     def by_cell(self, per_level: FloatArray) -> FloatArray:
@@ -99,11 +120,29 @@ def _choose_nodes(levels: FloatArray, sigma: FloatArray, black: int) -> IntArray
     return np.flatnonzero(chosen)
 
 
+def _before_clipping(nodes: FloatArray, sigma: FloatArray) -> FloatArray:
+    """Where noise must be centered to have each node for its mean once it is clipped."""
+    centers, clipped = _clipped_means()
+    above, below = (
+        np.interp(room / sigma, clipped, clipped - centers)
+        for room in (nodes - nodes[0], nodes[-1] - nodes)
+    )
+    return np.asarray(nodes + sigma * (below - above))
+
+
+@cache
+def _clipped_means() -> tuple[FloatArray, FloatArray]:
+    """Centers of unit normal noise, and the means that they have when clipped at 0."""
+    centers = np.linspace(-3.5, 4, 76)
+    passing = np.array([erfc(-center / 2**0.5) / 2 for center in centers])
+    return centers, centers * passing + np.exp(-(centers**2) / 2) / (2 * np.pi) ** 0.5
+
+
 @kernel
 def _gaussian_band(
     lower: FloatArray,
     upper: FloatArray,
-    nodes: FloatArray,
+    means: FloatArray,
     sigma: FloatArray,
     starts: IntArray,
     width: int,
@@ -112,8 +151,8 @@ def _gaussian_band(
     for cell in range(len(starts)):
         for k in range(width):
             node = starts[cell] + k
-            low = (lower[cell] - nodes[node]) / sigma[node]
-            high = (upper[cell] - nodes[node]) / sigma[node]
+            low = (lower[cell] - means[node]) / sigma[node]
+            high = (upper[cell] - means[node]) / sigma[node]
             if low < _REACH and high > -_REACH:
                 band[cell, k] = (erfc(low * 0.5**0.5) - erfc(high * 0.5**0.5)) / 2
     return band

@@ -12,6 +12,8 @@ from noisebench.tone.scale import Scale
 
 _ITERATIONS = 100
 """With momentum, these do the work of over a thousand plain EM steps."""
+_PROCESSED_ITERATIONS = 20
+"""Behind a camera's own processing the likelihood is rough, and a closer fit only fits that."""
 _FLOOR = 1e-12
 """Share of every node, so that a level which the prior rules out still has a posterior."""
 _CHANCE = 12.0
@@ -25,19 +27,21 @@ class Prior(NamedTuple):
     """P(x0) at each node."""
     trust: FloatArray
     """Per cell, from 0 to 1: how much of the correction the evidence supports."""
+    counts: FloatArray
+    """The noisy image's pixels per cell."""
 
 
 def estimate_prior(likelihood: Likelihood, counts: FloatArray) -> Prior:
     """Deconvolve the noisy histogram, `counts` per cell, by expectation maximization."""
-    noisy = _without_pinned(likelihood, counts)
-    start = likelihood.lit * (likelihood.pooled(noisy) / likelihood.pooled(np.ones(len(noisy))))
+    noisy = counts if likelihood.processed else _without_pinned(likelihood, counts)
+    start = likelihood.lit * likelihood.pooled(noisy) / likelihood.pooled(np.ones(len(noisy)))
     total = max(noisy.sum(), 1)
     fitted = _deconvolve(
         likelihood.band,
         likelihood.starts,
         (noisy / total).astype(np.float32),
         (start / total).astype(np.float32),
-        _ITERATIONS,
+        _PROCESSED_ITERATIONS if likelihood.processed else _ITERATIONS,
     )
     shares = fitted + _FLOOR * np.where(likelihood.lit, 1, _FLOOR)
 
@@ -47,20 +51,23 @@ def estimate_prior(likelihood: Likelihood, counts: FloatArray) -> Prior:
     shifts = likelihood.pooled(noisy * ((mean - likelihood.centers) / likelihood.sigma) ** 2)
     chance = _CHANCE + _NEGLIGIBLE * likelihood.pooled(noisy)
     trust = 1 - (chance / np.maximum(shifts, chance)) ** 2
-    return Prior(shares, trust * (noisy + _FLOOR) / (counts + _FLOOR))
+    return Prior(shares, trust * (noisy + _FLOOR) / (counts + _FLOOR), counts)
 
 
 def _without_pinned(likelihood: Likelihood, counts: FloatArray) -> FloatArray:
     """`counts` less the pixels that sit at either end with no noise: blown out, or masked."""
-    noisy = counts.copy()
-    for end in (0, len(counts) - 1):
-        # No level puts more pixels in the end cell, for each one near it, than the end's own.
-        chances = likelihood.of_node(end)
-        near = np.abs(likelihood.nodes - likelihood.nodes[end]) <= 1.5 * likelihood.sigma[end]
+    noisy, last = counts.copy(), len(counts) - 1
+    for end, node in ((0, likelihood.lit.argmax()), (last, last)):
+        near = np.abs(likelihood.nodes - likelihood.nodes[node]) <= 2 * likelihood.sigma[node]
         near[end] = False
-        if (beside := chances[near].sum()) > 0.05:
-            seen = counts[near].sum()
-            noisy[end] = min(counts[end], (seen + 5 * seen**0.5 + 5) * chances[end] / beside)
+        chances, seen = likelihood.of_node(node), counts[near].sum()
+        if (beside := chances[near].sum()) < 0.05:
+            continue
+        # No level puts more pixels in the end cell, for each one near it, than the outermost.
+        odds = chances[end] / beside
+        if counts[end] > odds * seen + 3 * np.sqrt(odds * (1 + odds) * seen):
+            even = likelihood.over_nodes(likelihood.lit * likelihood.widths)
+            noisy[end] = min(counts[end], seen * even[end] / even[near].sum())
     return noisy
 
 
@@ -133,4 +140,4 @@ def given_prior(
         return np.maximum(np.diff(np.r_[0, below, 1]), _FLOOR)
 
     shares = max(map(on_nodes, readings), key=lambda p: counts @ np.log(likelihood.over_nodes(p)))
-    return Prior(shares, np.ones(len(shares)))
+    return Prior(shares, np.ones(len(shares)), counts)

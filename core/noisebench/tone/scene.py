@@ -52,11 +52,8 @@ class Scene:
             factors[channel] = (total + _COLOR_DOUBT) / (count + _COLOR_DOUBT)
         if np.abs(np.log(factors / self._factors)).max() > _COLOR_TOLERANCE:
             self._factors, knots = factors, np.linspace(0, scale.white, _COLOR_BINS)
-            variances = self._profile.variance(self._profile.gray(scale.levels)).T
-            self.likelihoods = tuple(
-                Likelihood(scale, variance * np.interp(scale.levels, knots, factor))
-                for variance, factor in zip(variances, factors, strict=True)
-            )
+            at_levels = np.array([np.interp(scale.levels, knots, factor) for factor in factors])
+            self.likelihoods = _likelihoods(self._profile, scale, at_levels)
 
     def _average(self, counts: FloatArray) -> None:
         """Average where the histogram changed by chance alone, and start over where it did not."""
@@ -85,5 +82,12 @@ def color_factors(profile: Profile, colors: Image) -> FloatArray:
 
 @lru_cache(maxsize=4)
 def gray_likelihoods(profile: Profile, scale: Scale) -> tuple[Likelihood, ...]:
-    variances = profile.variance(profile.gray(scale.levels))
-    return tuple(Likelihood(scale, variance) for variance in variances.T)
+    return _likelihoods(profile, scale, np.ones(1))
+
+
+def _likelihoods(profile: Profile, scale: Scale, factors: FloatArray) -> tuple[Likelihood, ...]:
+    variances = profile.variance(profile.gray(scale.levels)).T * factors
+    return tuple(
+        Likelihood(scale, variance, processed=noise.curve is not None)
+        for variance, noise in zip(variances, profile.noise, strict=True)
+    )

@@ -68,18 +68,19 @@ def _slide(
     sums = np.zeros(3 * size, np.float32)
     columns = np.zeros(SIZE * width, np.float32)
     # Rows of `width` start after SIZE zeros and end in zeros, for the inverse to run over.
-    kept, guide = np.zeros((2, SIZE + SIZE * SIZE * width), np.float32)
-    weights, spread = np.zeros((2, SIZE + 2 * width), np.float32)
+    kept = np.zeros(SIZE + SIZE * SIZE * width, np.float32)
+    weights = np.zeros(SIZE + 2 * width, np.float32)
+    guide, spread = kept.copy(), weights.copy()
     for top in range(0, size - (SIZE - 1) * width, _ROW_STEP * width):
         _transform(noisy, top, width, columns, kept)
         if wiener:
             _transform(pilot, top, width, columns, guide)
         local, passed = variance[top + SIZE // 2 * (width + 1) :], weights[SIZE + width :]
-        passed[:patches] = 1
+        passed[:] = 1
         for k in range(1, SIZE * SIZE):
             row, guide_row, noise = kept[SIZE + k * width :], guide[SIZE + k * width :], spectrum[k]
             limit = np.float32(_THRESHOLD**2) * noise
-            for x in range(patches):
+            for x in range(width):
                 if wiener:
                     power = guide_row[x] * guide_row[x]
                     gain = power / (power + noise * local[x])
@@ -90,13 +91,12 @@ def _slide(
 
         # A patch that lets less noise through counts for more.
         weight = weights[SIZE:]
-        for x in range(patches):
-            weight[x] = one / passed[x]
-            passed[x] = one
+        for x in range(width):
+            passed[x], weight[x] = x < patches, np.float32(x < patches) / passed[x]
         columns[:] = 0
         for k in range(SIZE * SIZE):
             row = kept[SIZE + k * width :]
-            for x in range(patches):
+            for x in range(width):
                 row[x] *= weight[x]
             at = k // SIZE * width
             _mix(columns, at, one, kept, SIZE + k * width, -1, _SYNTHESIS[k % SIZE], width)
@@ -120,7 +120,7 @@ def _transform(
         _mix(columns, 0, np.float32(0), plane, top, width, BASIS[u], width)
         for v in range(SIZE):
             at = SIZE + (u * SIZE + v) * width
-            _mix(out, at, np.float32(0), columns, 0, 1, BASIS[v], width - SIZE + 1)
+            _mix(out, at, np.float32(0), columns, 0, 1, BASIS[v], width)
 
 
 @kernel
