@@ -29,9 +29,10 @@ def looks_like_mosaic(image: Image) -> bool:
         return False
     tiles, level = tiles[lit], level[lit]
     rounding = 0 if image.dtype.kind == "f" else 0.5
-    across, down, checkered = (
-        _wave(tiles, level, rounding, x, y) for x, y in ((1, 0), (0, 1), (1, 1))
-    )
+    waves = [_wave(tiles, x, y) for x, y in ((1, 0), (0, 1), (1, 1))]
+    if _grows_with_light(waves[2][0], level):
+        return True
+    across, down, checkered = (_certain(*wave, level, rounding) for wave in waves)
 
     # Equal greens make the first two waves equal, or opposite, the same way all over the image.
     mismatch = np.abs(np.abs(across) - np.abs(down))
@@ -58,15 +59,31 @@ def _tiles(image: Image) -> FloatArray:
     return grid.reshape(len(rows), side, len(columns), side).swapaxes(1, 2).reshape(-1, side, side)
 
 
-def _wave(tiles: FloatArray, level: FloatArray, rounding: float, x: int, y: int) -> FloatArray:
-    """Per tile, the amplitude of the wave that alternates along x, y or both; 0 where in doubt."""
+def _wave(tiles: FloatArray, x: int, y: int) -> tuple[FloatArray, FloatArray]:
+    """Per tile, the amplitude of the wave that alternates along x, y or both, and the pixels' σ."""
     kernels = (_SMOOTH, _ALTERNATE)
     filtered = cv2.sepFilter2D(tiles.reshape(-1, _TILE + 2), -1, kernels[x], kernels[y])
     steps = np.arange(_TILE)
     signs = (1 - 2 * ((x * steps + y * steps[:, None]) % 2)).astype(np.float32)
     wave = (filtered.reshape(tiles.shape)[:, 1:-1, 1:-1] * signs).reshape(len(tiles), -1)
-    amplitude, noise = wave.mean(axis=1), wave.std(axis=1) / _NOISE_GAIN
+    return wave.mean(axis=1), wave.std(axis=1) / _NOISE_GAIN
+
+
+def _certain(
+    amplitude: FloatArray, noise: FloatArray, level: FloatArray, rounding: float
+) -> FloatArray:
+    """`amplitude`, or 0 where noise or a mono sensor could have made it."""
     # A mono sensor's four readout paths differ too, but by less than 1% and less than its noise.
     readout = np.minimum(0.01 * level, np.maximum(noise, 0.002 * level))
     doubt = np.maximum(_STANDARD_ERRORS * np.maximum(noise, rounding) / _TILE, readout)
     return np.where(np.abs(amplitude) > doubt, amplitude, 0).astype(np.float64)
+
+
+def _grows_with_light(amplitude: FloatArray, level: FloatArray) -> bool:
+    """A dark mosaic's wave is faint beside its black level, but a good share of the light."""
+    if len(level) < 30 or not np.ptp(level) or not np.ptp(amplitude):
+        return False
+    (spread, covariance), (_, scatter) = np.cov(level, amplitude)
+    slope, correlation = covariance / spread, covariance / np.sqrt(spread * scatter)
+    everywhere = np.mean(amplitude * slope > 0) > 0.8
+    return bool(everywhere and abs(slope) > 0.03 and abs(correlation) > 5 / np.sqrt(len(level)))

@@ -6,7 +6,7 @@ from noisebench.sources.emva import EmvaPoint, EmvaSource
 from noisebench.sources.folder import FolderSource
 from noisebench.sources.formats.dumps import RawLayout
 from noisebench.sources.formats.reader import IMAGE_SUFFIXES, VIDEO_SUFFIXES
-from noisebench.sources.formats.writer import WRITABLE_SUFFIXES, write_image
+from noisebench.sources.formats.writer import WRITABLE_SUFFIXES, depths, write_image, write_video
 from noisebench.sources.listing import list_images
 from noisebench.sources.opening import open_source, read_image, read_picture
 from noisebench.sources.recording import Recorder
@@ -24,6 +24,7 @@ __all__ = [
     "RawLayout",
     "Recorder",
     "Source",
+    "depths",
     "list_cameras",
     "list_images",
     "open_source",
@@ -31,4 +32,5 @@ __all__ = [
     "read_picture",
     "redact",
     "write_image",
+    "write_video",
 ]

@@ -1,6 +1,7 @@
 """EMVA 1288 descriptors: a text file that lists the images of each exposure."""
 
 import math
+import re
 from dataclasses import dataclass, field
 from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
@@ -19,6 +20,7 @@ _FORMS = {
     "i": "i PATH",
 }
 _NEWEST_VERSION = 4
+_TELLING_LINES = (rb"n(\s+\d+){3}", rb"[bd](\s+\d[\d.,e+-]*){1,2}", rb"i\s.*\.\w{3,4}\"?")
 
 
 class EmvaPoint(NamedTuple):
@@ -59,10 +61,8 @@ class EmvaSource(FolderSource):
 
 
 def is_descriptor(head: bytes) -> bool:
-    """Whether a file that starts with `head` opens a point and lists an image, or has a format."""
-    lines = [line.lower().split() for line in head.decode("utf-8-sig", "replace").splitlines()]
-    keys = {words[0] for words in lines if len(words) > 1}
-    return len(keys & _FORMS.keys()) >= 2
+    """Whether a file that starts with `head` has two kinds of a descriptor's lines."""
+    return sum(bool(re.search(rb"(?im)^\s*%b\s*$" % line, head)) for line in _TELLING_LINES) >= 2
 
 
 @dataclass
@@ -94,7 +94,7 @@ class _Descriptor:
 
     def _take(self, key: str, value: str) -> None:
         if key not in _FORMS:
-            raise self._error(f"{key[:40]!r} is none of {', '.join(_FORMS)}")
+            raise self._error(f"{key[:40]!r} is not an EMVA 1288 key ({', '.join(_FORMS)})")
         if key == "i":
             self._take_image(value)
         elif key == "v":
@@ -121,7 +121,8 @@ class _Descriptor:
             numbers = ()
         if len(numbers) != _FORMS[key].count(" "):
             raise self._error(
-                f"`{key} {value[:60]}` is not `{_FORMS[key]}`, in numbers with a decimal point"
+                f"`{key} {value[:60]}` is truncated, or not `{_FORMS[key]}` "
+                "in numbers with a decimal point"
             )
         if not all(0 <= number < math.inf for number in numbers):
             raise self._error(f"`{key} {value}` is impossible: numbers must be 0 or more")
@@ -143,7 +144,7 @@ class _Descriptor:
 
     def points(self) -> tuple[EmvaPoint, ...]:
         if not self.format:
-            raise self._error(f"the file ends without a line `{_FORMS['n']}`")
+            raise self._error(f"the file ends without a line `{_FORMS['n']}`, as if truncated")
         if not self._entries:
             raise self._error("the file ends before any `b` or `d` line, so it is truncated")
         dark = {entry.exposure_ns for entry in self._entries if entry.photons is None}

@@ -17,6 +17,7 @@ from noisebench.image.arrays import Image, check_size
 from noisebench.image.channels import as_bayer
 from noisebench.image.encoding import Encoding
 from noisebench.sources.base import Source
+from noisebench.sources.formats.containers import is_cut_short
 from noisebench.sources.formats.stored import declared_white, explained, truncated
 from noisebench.sources.uniform import Uniform, is_mono
 
@@ -29,20 +30,26 @@ _EXACT = Interpolation.BILINEAR | Interpolation.ACCURATE_RND | Interpolation.FUL
 class VideoSource(Source):
     """The first video stream of a file."""
 
+    rate: float
+    """Frames per second."""
+
     def __init__(self, path: Path) -> None:
         self.path, self.name = path, path.name
+        with explained(path):
+            if is_cut_short(path):
+                raise truncated(path)
         with explained(path), self._open() as container:
             stream = container.streams.video[0]
             decoder = stream.cctx
             check_size(decoder.width, decoder.height, str(path))
             self.length = stream.frames or None
+            self.rate = float(stream.average_rate or stream.guessed_rate or 25)
             if decoder.codec.lossy:
                 codec = decoder.codec.canonical_name
                 self.compression = _CODEC_NAMES.get(codec, codec.upper())
             if decoder.format is None:  # Not one frame could be decoded.
                 raise truncated(path)
-            self.encoding = _encoding(decoder.format)
-            self._refuse_truncated(container)
+            self.encoding, pixels = _encoding(decoder.format), decoder.format
         with closing(self._decode()) as frames:
             first = next(frames, None)
         if first is None:
@@ -50,6 +57,9 @@ class VideoSource(Source):
         with closing(self._decode()) as frames:
             mono = is_mono(islice(frames, _FRAMES_TO_JUDGE_MONO))
         self._uniform = Uniform(first, "frame 1", mono=mono)
+        # A lossless codec does not bring back the color noise that subsampling averaged away.
+        if not (self.compression or mono) and pixels.chroma_width(2) < 2:
+            self.compression = f"color subsampling ({pixels.name})"
 
     def _open(self) -> InputContainer:
         container = av.open(self.path)
@@ -57,33 +67,6 @@ class VideoSource(Source):
             container.close()
             raise SourceError(f"{self.path} holds no video. Check that it is the file you meant.")
         return container
-
-    def _refuse_truncated(self, container: InputContainer) -> None:
-        """FFmpeg ends a cut file quietly, so compare its last packet with its stated duration."""
-        stream = container.streams.video[0]
-        assert stream.time_base
-        if container.format.name == "avi":  # Its duration is guessed from the file's size.
-            end = float(stream.frames * stream.time_base)
-        elif "DURATION" in stream.metadata:  # Matroska
-            hours, minutes, seconds = map(float, stream.metadata["DURATION"].split(":"))
-            end = 3600 * hours + 60 * minutes + seconds
-        else:
-            end = float(((stream.start_time or 0) + (stream.duration or 0)) * stream.time_base)
-        if not end:
-            return
-        period = 1 / float(stream.guessed_rate or 1)
-        if end > 4:
-            container.seek(int((end - 2) / stream.time_base), stream=stream)
-        reached = 0.0
-        for packet in container.demux(stream):
-            if packet.is_corrupt:
-                raise truncated(self.path)
-            if packet.size:
-                start = float((packet.pts or packet.dts or 0) * stream.time_base)
-                duration = float((packet.duration or 0) * stream.time_base)
-                reached = max(reached, start + max(duration, period))
-        if reached < end - period / 2:
-            raise truncated(self.path)
 
     def _decode(self) -> Generator[Image, None, None]:
         reformatter = VideoReformatter()

@@ -25,7 +25,7 @@ def cut(path, share):
     path.write_bytes(path.read_bytes()[: int(share * path.stat().st_size)])
 
 
-def write_video(path, frames, codec, given, stored=None, **options):
+def encode_video(path, frames, codec, given, stored=None, **options):
     with av.open(path, "w", container_options=options) as container:
         stream = container.add_stream(codec, rate=30)
         stream.cctx.height, stream.cctx.width = frames[0].shape[:2]

@@ -145,4 +145,4 @@ def test_jpeg_buffers_whole_or_cut_short():
 def test_modes_rank_by_format_and_then_by_size():
     sizes = [(1920, 1080), (640, 480), (3840, 2160)]
     modes = [Mode(*size, code) for code in ("RG12", "Y10", "YUYV", "MJPG") for size in sizes]
-    assert sorted(reversed(modes), key=rank) == modes
+    assert sorted(modes[1::2] + modes[::2], key=rank) == modes

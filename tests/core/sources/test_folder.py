@@ -4,7 +4,7 @@ from PIL import Image as Pillow
 
 from noisebench.errors import SourceError
 from noisebench.sources import list_images, open_source, write_image
-from tests.core.sources.samples import assert_same, noise, read_all, write_dng, write_video
+from tests.core.sources.samples import assert_same, encode_video, noise, read_all, write_dng
 
 FRAMES = noise((12, 24, 32, 3))
 
@@ -85,7 +85,7 @@ def test_a_folder_with_one_stack_or_video_is_that_file(tmp_path):
     with pytest.raises(SourceError, match=r"a\.npy is a stack"):
         open_source(tmp_path)
     (tmp_path / "video").mkdir()
-    write_video(tmp_path / "video/a.mkv", FRAMES, "ffv1", "rgb24", "bgr0")
+    encode_video(tmp_path / "video/a.mkv", FRAMES, "ffv1", "rgb24", "bgr0")
     assert_same(read_all(tmp_path / "video"), FRAMES)
 
 

@@ -1,5 +1,6 @@
-"""Saving an image without losing any of its depth."""
+"""Saving images and videos without losing any of their depth."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 import cv2
@@ -8,6 +9,7 @@ import numpy as np
 from noisebench.errors import NoisebenchError
 from noisebench.files import StrPath, replacing
 from noisebench.image.arrays import Image, as_image
+from noisebench.sources.uniform import Uniform
 
 _ANY = ("uint8", "uint16", "float32")
 _DEPTHS = {
@@ -22,23 +24,63 @@ _DEPTHS = {
     ".exr": _ANY[2:],
     ".npy": _ANY,
 }
+_VIDEO_DEPTHS = {".mp4": _ANY[:1], ".mov": _ANY[:1], ".mkv": _ANY[:2], ".avi": _ANY[:2]}
 WRITABLE_SUFFIXES = tuple(_DEPTHS)
+
+
+def depths(path: StrPath) -> tuple[str, ...]:
+    """The dtypes that an image or video of this name can hold, shallowest first."""
+    known, suffix = _DEPTHS | _VIDEO_DEPTHS, Path(path).suffix.lower()
+    if suffix not in known:
+        raise _unfit(path, "its format is unknown", known)
+    return known[suffix]
 
 
 def write_image(path: StrPath, image: Image) -> None:
     """Save `image`, whole or not at all, in the format of the suffix. A mask becomes 0 and 255."""
-    suffix = Path(path).suffix.lower()
-    image = as_image(image * np.uint8(255) if image.dtype == bool else image)
-    unfit = ".pgm" if image.ndim == 3 else ".ppm"
-    fitting = [name for name in _DEPTHS if image.dtype.name in _DEPTHS[name] and name != unfit]
-    if suffix not in fitting:
-        kind = f"{image.dtype} {'RGB' if image.ndim == 3 else 'mono'} image"
-        cause = f"{suffix} cannot hold a {kind}" if suffix in _DEPTHS else "its format is unknown"
-        raise NoisebenchError(
-            f"Cannot write {path}: {cause}. End the name in one of {', '.join(fitting)}."
-        )
+    image = _as_levels(image)
+    suffix = _check_fit(path, image, _DEPTHS)
     with replacing(path) as scratch:
         _write(scratch, suffix, image)
+
+
+def write_video(path: StrPath, frames: Iterable[Image], *, rate: float) -> None:
+    """Save `rate` frames a second, whole or not at all: lossless as .mkv or .avi, else H.264."""
+    from av import FFmpegError
+
+    from noisebench.sources.formats.encoder import encode
+
+    images = map(_as_levels, frames)
+    first = next(images, None)
+    if first is None or not 0 < rate < np.inf:
+        raise NoisebenchError(f"Cannot write {path}: give at least one frame, and a rate above 0.")
+    _check_fit(path, first, _VIDEO_DEPTHS)
+    uniform = Uniform(first, "frame 1", mono=False)
+    rest = (uniform(image, f"frame {number}") for number, image in enumerate(images, 2))
+    with replacing(path) as scratch:
+        try:
+            encode(scratch, first, rest, rate)
+        except FFmpegError as error:
+            raise OSError(error.errno, error.strerror) from error
+
+
+def _as_levels(image: Image) -> Image:
+    return as_image(image * np.uint8(255) if image.dtype == bool else image)
+
+
+def _check_fit(path: StrPath, image: Image, formats: dict[str, tuple[str, ...]]) -> str:
+    """The suffix of `path`, if it is among `formats` and can hold `image`."""
+    suffix, unfit = Path(path).suffix.lower(), ".pgm" if image.ndim == 3 else ".ppm"
+    fitting = [name for name in formats if image.dtype.name in formats[name] and name != unfit]
+    if suffix not in fitting:
+        kind = f"{image.dtype} {'RGB' if image.ndim == 3 else 'mono'}"
+        cause = f"{suffix} cannot hold {kind}" if suffix in formats else "its format is unknown"
+        raise _unfit(path, cause, fitting or [".tif, one frame at a time"])
+    return suffix
+
+
+def _unfit(path: StrPath, cause: str, suffixes: Iterable[str]) -> NoisebenchError:
+    return NoisebenchError(f"Cannot write {path}: {cause}. End the name in {', '.join(suffixes)}.")
 
 
 def _write(path: Path, suffix: str, image: Image) -> None:
