@@ -9,6 +9,7 @@ import pytest
 
 from noisebench.errors import SourceError, SourceLostError
 from noisebench.sources.base import Mode
+from noisebench.sources.camera.controls import Controls
 from noisebench.sources.camera.device import DeviceCamera
 from noisebench.sources.camera.driver import Driver
 from noisebench.sources.camera.pixels import rank, unpack
@@ -103,6 +104,34 @@ def test_closing_restores_what_was_found():
         camera.set_control("exposure", 250)
     assert (capture.values[EXPOSURE], capture.values[AUTO_EXPOSURE]) == (-6, 1)
     assert capture.released
+
+
+def test_a_usb_camera_on_linux_is_locked_and_restored():
+    pytest.importorskip("fcntl")
+    from noisebench.sources.camera.v4l2 import V4l2Driver
+
+    # As `v4l2-ctl -l` lists them: automatic exposure and its time, automatic white and its kelvins.
+    found = {0x009A0901: 3, 0x009A0902: 156, 0x0098090C: 1, 0x0098091A: 4600}
+
+    class Webcam(dict):
+        knobs = V4l2Driver.knobs
+
+        def limits(self, key):
+            return {0x009A0902: (3, 2047)}.get(key)
+
+        def set(self, key, value):
+            inactive = {0x009A0902: self[0x009A0901] != 1, 0x0098091A: self[0x0098090C]}
+            if key in self and not inactive.get(key):
+                self[key] = value
+
+    controls = Controls(webcam := Webcam(found))
+    controls.lock()
+    assert [(c.actual, c.automatic) for c in controls.read()] == [(15.6, False), (4600, False)]
+    exposure = controls.set("exposure", 500)
+    assert (exposure.asked, exposure.actual, exposure.limits) == (500, 204.7, (0.3, 204.7))
+    assert controls.set("white_balance", 5000).actual == 5000
+    controls.restore()
+    assert webcam == found
 
 
 def test_an_unplugged_camera_is_lost():
