@@ -70,6 +70,7 @@ class Stage(QWidget):
         rows.addWidget(self.confidence_bar)
         self._connect_pages()
         self._connect_actions()
+        self.setFocusProxy(self.live.canvas)
         self.clear()
 
     @property
@@ -201,7 +202,11 @@ class Stage(QWidget):
                 self.page.clear()
                 self.pages[index].clear()
             self._point(None)
+            had_focus = self.page.isAncestorOf(self.window().focusWidget())
             self._stack.setCurrentIndex(index)
+            self.setFocusProxy(self.page.canvas)
+            if had_focus:
+                self.setFocus()
             self.confidence_bar.reword(self.page.meaning)
             self._refresh()
 

@@ -72,7 +72,7 @@ class TonePage(Page[TonePreview]):
         self.rows.addLayout(row(self.compensation, self.prior, self.denoise, None, self.show_plots))
         self.rows.addWidget(self.canvas, stretch=2)
         self.rows.addWidget(self.plots, stretch=1)
-        self.show_plots.toggled.connect(self.plots.setVisible)
+        self.show_plots.toggled.connect(self._offer_plots)
         self.curve.currentIndexChanged.connect(self._show_dials)
         self.denoise.currentIndexChanged.connect(self._freeze_to_denoise)
         for box in (self.curve, self.compensation, self.prior, self.denoise):
@@ -102,12 +102,17 @@ class TonePage(Page[TonePreview]):
         waiting = self._settings().denoise and preview.settings != self._settings()
         caption = "Denoising…" if waiting else _treatment(preview.settings).capitalize()
         self.canvas.show_tiles(*preview.tiles, caption=caption)
+        self._offer_plots()
         self.plots.show_responses(preview.figures.responses)
         self.remarked.emit(_gain(preview), False)
 
     def say(self, title: str, detail: str) -> None:
         super().say(title, detail)
+        self._offer_plots()
         self.plots.show_responses(())
+
+    def _offer_plots(self) -> None:
+        self.plots.setVisible(self.show_plots.isChecked() and not any(self.canvas.message))
 
     def _settings(self) -> ToneSettings:
         curve = self.curve.currentData()
@@ -140,7 +145,7 @@ def _gain(preview: TonePreview) -> str:
         return (
             f"PSNR: plain {gain.plain:.1f} dB, {_treatment(preview.settings)} "
             f"{gain.compensated:.1f} dB ({gain.compensated - gain.plain:+.2f}), "
-            f"against the average of {gain.others} other frames."
+            f"vs. the average of {gain.others} other frames."
         )
     lacking = "No PSNR, and the prior is estimated" if preview.settings.average_prior else "No PSNR"
     if preview.figures.moving:
