@@ -72,6 +72,9 @@ def color(tone: Tone) -> QColor:
 def icon(name: str, tone: Tone = "text") -> QIcon:
     """A Material Design icon, such as "camera", that follows the appearance."""
     drawn: QIcon = qtawesome.icon(
-        f"mdi6.{name}", color=_colors[tone], color_disabled=QColor(128, 128, 128, 150)
+        f"mdi6.{name}",
+        color=_colors[tone],
+        color_selected=_colors["on accent"],
+        color_disabled=QColor(128, 128, 128, 150),
     )
     return drawn

@@ -24,7 +24,8 @@ class Background(QObject):
     def __init__(self, notices: Notices) -> None:
         super().__init__()
         self._notices = notices
-        self._workers = ThreadPoolExecutor(6, "work")
+        self._workers = ThreadPoolExecutor(4, "work")
+        self._jobs = ThreadPoolExecutor(1, "job")
         self._writer = ThreadPoolExecutor(1, "files")
         self._closed = False
         self._posted.connect(self._call, Qt.ConnectionType.QueuedConnection)
@@ -33,6 +34,10 @@ class Background(QObject):
         self, work: Callable[[], Result], then: Then[Result] = None, failed: Failed = None
     ) -> None:
         self.watch(self._workers.submit(work), then, failed)
+
+    def run_job(self, work: Callable[[], Result], then: Then[Result], failed: Failed) -> None:
+        """Like `run`, but only after the job before has put the camera's settings back."""
+        self.watch(self._jobs.submit(work), then, failed)
 
     def write(
         self, work: Callable[[], Result], then: Then[Result] = None, failed: Failed = None
@@ -59,7 +64,8 @@ class Background(QObject):
 
     def close(self) -> None:
         self._closed = True
-        self._workers.shutdown(wait=False, cancel_futures=True)
+        for pool in (self._workers, self._jobs):
+            pool.shutdown(wait=False, cancel_futures=True)
         self._writer.shutdown()
 
     def _call(self, call: Callable[[], object]) -> None:

@@ -42,7 +42,7 @@ class Bench(QObject):
         self.aiming = aiming = Aiming(window, background, sources)
         self.shelf = shelf = Shelf(window, background, self._autosave)
         self.measuring = Measuring(window, background, sources, aiming, shelf, self._autosave)
-        self._guided = Guided(window, background, sources, self.measuring, shelf)
+        self._guided = Guided(window, background, sources, aiming, self.measuring, shelf)
         self._handover = Handover(window, background, sources, shelf)
         self._display = Display(window, sources, aiming, self.measuring, shelf)
         self._timer = QTimer(self, interval=_TICK_MS, timerType=Qt.TimerType.PreciseTimer)

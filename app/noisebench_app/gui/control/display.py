@@ -5,7 +5,6 @@ from collections import deque
 
 from PySide6.QtCore import QObject
 
-from noisebench.model.capture import differences
 from noisebench.model.profile import Profile
 from noisebench_app.gui.control.aiming import Aiming
 from noisebench_app.gui.control.measuring import Measuring
@@ -14,9 +13,8 @@ from noisebench_app.gui.control.sources import Sources
 from noisebench_app.gui.engine.feed import Feed
 from noisebench_app.gui.views.steps import Step
 from noisebench_app.gui.views.window import Window
-from noisebench_app.gui.views.wording import counted, plus_minus
+from noisebench_app.gui.views.wording import counted, mismatch, plus_minus, progress
 
-_TARGET_PRECISION = 0.01
 _RATES_PERIOD_S = 0.5
 _RATES_SAMPLES = 5
 
@@ -56,6 +54,9 @@ class Display(QObject):
         frames = bool(state and not (state.is_still or state.is_emva))
         live = bool(state and state.live)
         profile = bool(self._shelf.current)
+        self._window.camera_page.controls.setEnabled(
+            ready or (running and self._sources.delivering)
+        )
         for enabled, actions in (
             (ready or running, [do.measure]),
             (running, [do.finish]),
@@ -63,7 +64,7 @@ class Display(QObject):
             (ready and frames, [do.record]),
             (ready and frames and not live, [do.play]),
             (state and live and not self._sources.delivering, [do.reconnect]),
-            (state and state.controls, [do.lock]),
+            (ready and state and state.controls, [do.lock]),
             (state, [do.find_chart, do.save_preview]),
             (ready and live and profile, [do.dark, do.flat]),
             (profile and not job, [do.dark_folder, do.flat_folder]),
@@ -112,16 +113,8 @@ class Display(QObject):
         if not snapshot:
             show(f"{title}…", 0)
             return
-        precision = None if snapshot.refusal else snapshot.precision
-        if state.live and precision:
-            # Precision improves with the square root of the frames.
-            goal = f"{plus_minus(precision)} → {plus_minus(_TARGET_PRECISION)}"
-            show(f"{title}: {goal}", (_TARGET_PRECISION / precision) ** 2)
-        else:
-            total = f" of {state.length:,}" if state.length else ""
-            reached = f", {plus_minus(precision)}" if precision else ""
-            share = snapshot.seen / state.length if state.length else 0
-            show(f"{title}: frame {snapshot.seen:,}{total}{reached}", share)
+        detail, share = progress(snapshot, state)
+        show(f"{title}: {detail}", share)
 
     def _show_findings(self) -> None:
         measuring, entry = self._measuring, self._shelf.current
@@ -147,13 +140,8 @@ class Display(QObject):
             self._overlays = overlays
             window.panel.set_overlays(overlays)
         window.export_page.show_verdict(entry.verdict if entry and not provisional else None)
-        changes = differences(state.settings, profile.capture.settings) if state and profile else []
-        window.stage.set_notice(
-            f"The source's settings differ from the profile's: {'; '.join(changes)}. "
-            "Measure again before you trust the previews."
-            if changes and not self._measuring.job
-            else ""
-        )
+        idle = not self._measuring.job
+        window.stage.set_notice(mismatch(state, profile) if state and profile and idle else "")
 
     def _show_rates(self) -> None:
         feed, now = self._sources.feed, time.monotonic()

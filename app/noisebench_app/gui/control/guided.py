@@ -11,6 +11,7 @@ from PySide6.QtCore import QObject
 from noisebench.errors import NoisebenchError
 from noisebench.model.profile import Profile
 from noisebench.sources.base import Control, Source
+from noisebench_app.gui.control.aiming import Aiming
 from noisebench_app.gui.control.background import Background
 from noisebench_app.gui.control.measuring import Measuring
 from noisebench_app.gui.control.shelf import Entry, Shelf, name_of
@@ -58,11 +59,12 @@ class Guided(QObject):
         window: Window,
         background: Background,
         sources: Sources,
+        aiming: Aiming,
         measuring: Measuring,
         shelf: Shelf,
     ) -> None:
         super().__init__()
-        self._window, self._background = window, background
+        self._window, self._background, self._aiming = window, background, aiming
         self._sources, self._measuring, self._shelf = sources, measuring, shelf
         commands = window.commands
         commands.dark.triggered.connect(lambda: self._instruct(_DARK))
@@ -122,22 +124,23 @@ class Guided(QObject):
     def _ask_for_series(self, name: Literal["exposure", "gain"]) -> None:
         def start(control: Control, typed: str) -> None:
             try:
-                self._run_series(control, _numbers(typed))
+                self._run_series(control, _numbers(typed) if typed.strip() else None)
             except NoisebenchError as error:
                 self._background.report(error, "guide")
 
         if control := self._sources.state and self._sources.state.control(name):
+            unit = f", in {control.unit}" if control.unit else ""
             dialogs.ask_text(
                 self._window,
                 f"{name.capitalize()} series",
-                f"The {name}s to measure{f', in {control.unit}' if control.unit else ''}, "
-                "with spaces between them:",
-                " ".join(f"{value:.4g}" for value in _proposal(control)),
+                f"The {name}s to measure{unit}, with spaces between them.\n"
+                "Leave this empty to have them chosen for you.",
                 partial(start, control),
             )
 
-    def _run_series(self, control: Control, values: list[float]) -> None:
+    def _run_series(self, control: Control, values: list[float] | None) -> None:
         entries: list[Entry] = []
+        chart = self._aiming.placed
 
         def keep(job: Job, profile: Profile) -> None:
             value = profile.capture.settings[control.name]
@@ -148,7 +151,7 @@ class Guided(QObject):
             self._shelf.refresh()
 
         def title(done: int) -> str:
-            return f"{control.name.capitalize()} {min(done + 1, len(values))} of {len(values)}"
+            return f"{control.name.capitalize()} step {done + 1}"
 
         def work(job: Job) -> None:
             from noisebench.measure.series import exposure_series, gain_series
@@ -156,12 +159,12 @@ class Guided(QObject):
             series = gain_series if control.name == "gain" else exposure_series
             with closing(job.backlog):
                 camera = CameraTap(job.feed, job.backlog)
-                for profile in series(camera, values, progress=job.snapshots.put):
+                for profile in series(camera, values, chart=chart, progress=job.snapshots.put):
                     self._background.post(partial(keep, job, profile))
 
         def done(_: None) -> None:
             self._window.steps.select("Inspect")
-            if control.name == "exposure":
+            if control.name == "exposure" and len(entries) > 1:
                 self._merge(entries)
 
         self._measuring.launch(title(0), work, done)
@@ -183,16 +186,6 @@ class Guided(QObject):
 
         profiles = [entry.profile for entry in entries]
         self._background.run(work, keep)
-
-
-def _proposal(control: Control) -> list[float]:
-    """Exposures two stops apart, reaching past the present one; gains across their range."""
-    low, high = control.limits or (-math.inf, math.inf)
-    if control.name == "gain":
-        low, high = control.limits or (control.actual, 4 * max(control.actual, 1))
-        return [low + (high - low) * step / 4 for step in range(4)]
-    values = (control.actual * 2.0**stops for stops in (-4, -2, 0, 2))
-    return sorted({min(max(value, low), high) for value in values})
 
 
 def _numbers(typed: str) -> list[float]:

@@ -4,20 +4,18 @@ import re
 from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
 
 from noisebench.errors import NoisebenchError
+from noisebench.export import export
+from noisebench.export.check import Verdict, check_limits, check_reference
 from noisebench.model.profile import Profile
 from noisebench_app.gui.control.background import Background
 from noisebench_app.gui.control.shelf import Entry, Shelf
 from noisebench_app.gui.control.sources import Sources
 from noisebench_app.gui.views import dialogs
 from noisebench_app.gui.views.window import Window
-
-if TYPE_CHECKING:
-    from noisebench.export.check import Verdict
 
 _PROFILE = {dialogs.PROFILES: ".json"}
 _REPORT = {"PDF report (*.pdf)": ".pdf"}
@@ -87,12 +85,8 @@ class Handover(QObject):
                 profile, path, picture=entry.picture, chart=entry.chart, verdict=entry.verdict
             )
 
-        def convert() -> None:
-            from noisebench.export import export
-
-            export(profile, path)
-
-        write = {".json": save, ".pdf": report}.get(suffix, convert)
+        write = {".json": save, ".pdf": report}.get(suffix, partial(export, profile, path))
+        self._window.notices.post("saved", f"Writing {path}…")
         self._unless_source(path, write, lambda: self._say_saved(path))
 
     def _save_preview(self, path: Path) -> None:
@@ -126,14 +120,12 @@ class Handover(QObject):
             dialogs.open_files(self._window, "Check against", kinds, partial(self._check, entry))
 
     def _check(self, entry: Entry, reference: str) -> None:
-        def work() -> "Verdict":
-            from noisebench.export.check import check_limits, check_reference
-
+        def work() -> Verdict:
             if reference.lower().endswith(".json"):
                 return check_reference(profile, Profile.load(reference))
             return check_limits(profile, reference)
 
-        def judged(verdict: "Verdict | None") -> None:
+        def judged(verdict: Verdict | None) -> None:
             entry.verdict = verdict
             self._shelf.refresh()
             self._window.steps.select("Export")

@@ -114,7 +114,7 @@ class Measuring(QObject):
         self.job = job = Job(title, self._sources.feed)
         self.refusal = None
         self._window.notices.dismiss("measurement", "offer", "guide", "saved", "error")
-        self._background.run(partial(work, job), finished, failed)
+        self._background.run_job(partial(work, job), finished, failed)
         self.changed.emit()
 
     def tick(self) -> None:
@@ -130,6 +130,8 @@ class Measuring(QObject):
             self._background.write(
                 partial(self._autosave.save, profile, self._draft), failed=lambda _: None
             )
+        elif self._autosaved and not self.provisional:
+            self._discard_draft()
         self.changed.emit()
 
     def shelve(self, profile: Profile, detail: str = "") -> Entry:
@@ -209,11 +211,14 @@ class Measuring(QObject):
     def _end(self) -> None:
         if self.job:
             self.job.cancel()
-            self._background.write(partial(self._autosave.discard, self._draft))
+            self._discard_draft()
             self._shelf.show_labels()
         self.job, self.snapshot, self._recording, self.accumulating = None, None, None, False
-        self._autosaved = 0.0
         self.changed.emit()
+
+    def _discard_draft(self) -> None:
+        self._autosaved = 0.0
+        self._background.write(partial(self._autosave.discard, self._draft))
 
 
 def _estimate(picture: Picture) -> Profile:

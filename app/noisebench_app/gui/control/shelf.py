@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from noisebench.chart.layout import Chart
+from noisebench.export.check import Verdict
 from noisebench.image.encoding import Picture
 from noisebench.model.capture import Labels
 from noisebench.model.profile import Profile
@@ -16,9 +16,6 @@ from noisebench_app.gui.control.background import Background
 from noisebench_app.gui.views.inspect_page import Row
 from noisebench_app.gui.views.window import Window
 from noisebench_app.gui.views.wording import counted
-
-if TYPE_CHECKING:
-    from noisebench.export.check import Verdict
 
 _TYPING_PAUSE_MS = 500
 
@@ -31,7 +28,7 @@ class Entry:
     profile: Profile
     picture: Picture | None = None
     chart: Chart | None = None
-    verdict: "Verdict | None" = None
+    verdict: Verdict | None = None
     path: Path | None = None
     """Where the user last saved it."""
     draft: Path | None = None

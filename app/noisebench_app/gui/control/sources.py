@@ -1,5 +1,7 @@
 """Which source is open, and what is asked of it."""
 
+import math
+import time
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -9,7 +11,7 @@ from PySide6.QtCore import QObject, QSettings, Signal
 
 from noisebench.errors import NoisebenchError
 from noisebench.image.encoding import Picture
-from noisebench.sources import list_cameras, redact
+from noisebench.sources import CameraInfo, list_cameras, redact
 from noisebench.sources.demo import DemoCamera
 from noisebench_app.gui.control.background import Background
 from noisebench_app.gui.engine.feed import Feed
@@ -18,6 +20,7 @@ from noisebench_app.gui.views import dialogs
 from noisebench_app.gui.views.window import Window
 
 _RECENT_LIMIT = 8
+_LISTING_PERIOD_S = 3.0
 _OPTIONS_NAMED = ("--bayer", "--raw", "--black-level", "--white-level")
 
 
@@ -45,6 +48,7 @@ class Sources(QObject):
         self._closing: list[Feed] = []
         self._options_apply_to: Request | None = None
         self._shown_error: Exception | None = None
+        self._next_listing = 0.0
         self._recent: list[str] = list(settings.value("recent", [], list))  # type: ignore[call-overload]
 
         actions = window.commands
@@ -53,7 +57,7 @@ class Sources(QObject):
             lambda: dialogs.open_folder(window, "Open a folder of frames", window.opened.emit)
         )
         actions.open_stream.triggered.connect(self._ask_for_stream)
-        actions.find_cameras.triggered.connect(self.find_cameras)
+        actions.find_cameras.triggered.connect(self._find_cameras)
         actions.reconnect.triggered.connect(self._reconnect)
         actions.play.triggered.connect(lambda playing: self.feed and self.feed.play(playing))
         actions.lock.triggered.connect(lambda: self._adjust(lambda camera: camera.lock()))
@@ -84,8 +88,13 @@ class Sources(QObject):
         if not self.feed:
             self._window.stage.clear(f"Opening {request.label}…")
 
-    def find_cameras(self) -> None:
-        self._background.run(list_cameras, self._page.show_cameras)
+    def _find_cameras(self) -> None:
+        def found(cameras: list[CameraInfo]) -> None:
+            self._page.show_cameras(cameras)
+            self._next_listing = time.monotonic() + _LISTING_PERIOD_S
+
+        self._next_listing = math.inf
+        self._background.run(list_cameras, found)
 
     def switch_fault(self, name: str, on: bool) -> None:
         def switch(camera: DemoCamera) -> None:
@@ -116,6 +125,8 @@ class Sources(QObject):
     def tick(self) -> None:
         """Take what the capture threads have to show."""
         self._closing = [feed for feed in self._closing if not feed.released]
+        if self._page.isVisible() and time.monotonic() >= self._next_listing:
+            self._find_cameras()  # One that is plugged in shows up by itself.
         if opening := self._opening:
             if opening.state:
                 self._opening = None
@@ -229,6 +240,5 @@ class Sources(QObject):
             "Open a stream",
             "The stream's address, such as rtsp://user:password@camera.local/stream.\n"
             "A password is used to connect, and is never stored.",
-            "",
             lambda address: self.open(Request(address.strip())),
         )

@@ -77,10 +77,14 @@ class Feed:
         return self._post(run)
 
     def attach(self, backlog: Backlog) -> Future[SourceState]:
-        """Send every frame to `backlog` from now on; a finite source starts over."""
+        """Send every frame to `backlog` from now on. A camera locks; a file starts over."""
 
         def run() -> SourceState:
             source = self._connected()
+            if backlog.closed:  # Its job was cancelled, and the next may already be attached.
+                raise CancelledError
+            if isinstance(source, Camera):
+                source.lock()
             if not source.live:
                 self._iterator, self.playing, self.error = iter(source), False, None
             self._backlog = backlog

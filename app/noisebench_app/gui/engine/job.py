@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -47,6 +48,7 @@ class Job:
 
     def measure(self, chart: Chart | None, record: Path | None = None) -> Profile:
         """Accumulate until the frames end, the result is precise enough, or the backlog closes."""
+        from noisebench.measure.calibrate import MOST_LIVE_FRAMES
         from noisebench.measure.calibration import Calibration
 
         with ExitStack() as stack:
@@ -55,7 +57,7 @@ class Job:
             calibration = Calibration.of(tap, chart=chart)
             recorder = stack.enter_context(Recorder(record, tap)) if record else None
             due = time.monotonic() + _SNAPSHOT_PERIOD_S
-            for frame in tap:
+            for frame in islice(tap, MOST_LIVE_FRAMES if tap.live else None):
                 if tap.after_gap:
                     calibration.interrupt()
                 if recorder:

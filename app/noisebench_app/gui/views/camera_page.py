@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QPushButton
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QListWidgetItem, QPushButton
 
 from noisebench.sources import CameraInfo
 from noisebench_app.gui import theme
@@ -15,7 +15,6 @@ from noisebench_app.gui.views.options import Options
 from noisebench_app.gui.views.wording import counted
 
 _ADDRESS = Qt.ItemDataRole.UserRole
-_ROW_HEIGHT = 26
 
 
 class CameraPage(parts.Page):
@@ -28,8 +27,7 @@ class CameraPage(parts.Page):
         self._open: tuple[str, str, str] | None = None
         self._description = ""
         self._opening: str | None = None
-        self.sources = QListWidget(iconSize=parts.ICON_SIZE, accessibleName="Sources")
-        self.sources.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.sources = parts.item_list("Sources")
         self.sources.itemClicked.connect(self._choose)
         self.sources.itemActivated.connect(self._choose)
         self.about = parts.text(role="muted")
@@ -38,7 +36,7 @@ class CameraPage(parts.Page):
         self._play = parts.icon_button(commands.play)
         self._play.setAutoRaise(False)
         self._play.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        self._faults = QPushButton(commands.faults.icon(), "", iconSize=parts.ICON_SIZE)
+        self._faults = QPushButton(commands.faults.icon(), "")
         self._faults.setMenu(commands.faults)
         self._faults.setToolTip(parts.tip("Spoil the demo bench, to see what Noisebench notices."))
         openers = (commands.open_file, commands.open_folder, commands.open_stream)
@@ -94,12 +92,11 @@ class CameraPage(parts.Page):
                 item = QListWidgetItem(theme.icon(icon), name, self.sources)
                 item.setData(_ADDRESS, address)
                 item.setToolTip(parts.tip(name))
-                item.setSizeHint(QSize(0, _ROW_HEIGHT))
-            self.sources.setFixedHeight(_ROW_HEIGHT * min(max(len(rows), 2), 5) + 4)
+            parts.fit_rows(self.sources, least=2)
         self.sources.setCurrentRow(addresses.index(self._open[1]) if self._open else -1)
 
     def _choose(self, item: QListWidgetItem) -> None:
-        if not self._open or item.data(_ADDRESS) != self._open[1]:
+        if self._opening or not self._open or item.data(_ADDRESS) != self._open[1]:
             self.chosen.emit(item.data(_ADDRESS))
 
 

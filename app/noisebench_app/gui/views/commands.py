@@ -212,6 +212,9 @@ class Commands(QObject):
         self.quit = add(
             "&Quit", "exit-to-app", "Ctrl+Q", "Unsaved profiles are kept for next time."
         )
+        self.plots = add("Show the &plots", "chart-line", "Ctrl+Shift+P", "Show or hide the plots.")
+        self.plots.setCheckable(True)
+        self.plots.setChecked(True)
         self.full_screen = add("F&ull screen", "fullscreen", "F11", "Use the whole screen.")
         self.dismiss = add("&Dismiss the notice", "close", "Esc", "Dismiss the latest notice.")
         self.shortcuts = add("&Keyboard shortcuts", "keyboard-outline", "F1", "List the shortcuts.")

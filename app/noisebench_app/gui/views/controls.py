@@ -24,7 +24,9 @@ class Controls(QWidget):
     def __init__(self, lock: QAction) -> None:
         super().__init__()
         self._modes: tuple[Mode, ...] = ()
-        self.mode = _ModeBox(accessibleName="Mode", minimumWidth=1)
+        self.mode = _ModeBox()
+        self.mode.setAccessibleName("Mode")
+        self.mode.setMinimumWidth(1)
         self.mode.setToolTip(parts.tip("Size and pixel format. The best for measuring come first."))
         self.mode.activated.connect(lambda index: self.mode_chosen.emit(self._modes[index]))
         self.rows = {name: _Row(name) for name in _NAMES}
@@ -59,7 +61,7 @@ class Controls(QWidget):
         if not state.controls:
             self._warning.setText("This camera has no controls here. Fix them in its own software.")
         elif any(control.automatic for control in state.controls):
-            self._warning.setText("An automatic control changes the noise. Lock it to measure.")
+            self._warning.setText("An automatic control changes the noise. Measuring locks it.")
         else:
             self._warning.clear()
         self._warning.setVisible(bool(self._warning.text()))
@@ -67,7 +69,9 @@ class Controls(QWidget):
 
 class _Row:
     def __init__(self, name: str) -> None:
-        self.asked = _Number(keyboardTracking=False, decimals=3, accessibleName=titled(name))
+        self.asked = _Number(decimals=3)
+        self.asked.setAccessibleName(titled(name))
+        self.asked.setKeyboardTracking(False)
         self.asked.setStepType(QDoubleSpinBox.StepType.AdaptiveDecimalStepType)
         self.asked.setMinimumWidth(60)
         self.asked.setToolTip(parts.tip("A change locks the control and restarts the statistics."))

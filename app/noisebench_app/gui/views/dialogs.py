@@ -53,12 +53,10 @@ def save_file(
     show(dialog)
 
 
-def ask_text(
-    parent: QWidget, title: str, question: str, proposal: str, then: Callable[[str], object]
-) -> None:
-    dialog = QInputDialog(parent, windowTitle=title)
+def ask_text(parent: QWidget, title: str, question: str, then: Callable[[str], object]) -> None:
+    dialog = QInputDialog(parent)
+    dialog.setWindowTitle(title)
     dialog.setLabelText(question)
-    dialog.setTextValue(proposal)
     dialog.textValueSelected.connect(then)
     show(dialog)
 

@@ -1,17 +1,13 @@
 """Step 5: labels, the verdict and the files to hand over."""
 
-from typing import TYPE_CHECKING
-
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QPlainTextEdit
 
+from noisebench.export.check import Verdict
 from noisebench.model.capture import Labels
 from noisebench_app.gui import theme
 from noisebench_app.gui.views import parts
 from noisebench_app.gui.views.commands import Commands
-
-if TYPE_CHECKING:
-    from noisebench.export.check import Verdict
 
 _OUTCOMES: dict[str, tuple[str, str, theme.Tone]] = {
     "pass": ("Pass", "check-circle", "good"),
@@ -38,7 +34,9 @@ class ExportPage(parts.Page):
             field.textEdited.connect(self._edit)
         self.notes.textChanged.connect(self._edit)
         self.outcome, self._reasons = parts.text(role="strong"), parts.text()
-        self._verdict = parts.Card(theme.icon("help"), parts.column(self.outcome, self._reasons))
+        self._figures = parts.text(role="muted")
+        verdict = parts.column(self.outcome, self._reasons, self._figures)
+        self._verdict = parts.Card(theme.icon("help"), verdict)
         files = (commands.save, commands.report, commands.convert, commands.save_preview)
         self.fill(
             parts.text("Labels", "heading"),
@@ -59,13 +57,15 @@ class ExportPage(parts.Page):
             with QSignalBlocker(self.notes):
                 self.notes.setPlainText(labels.notes)
 
-    def show_verdict(self, verdict: "Verdict | None") -> None:
+    def show_verdict(self, verdict: Verdict | None) -> None:
         self._verdict.setVisible(verdict is not None)
         if verdict:
             title, icon, tone = _OUTCOMES[verdict.outcome]
             self._verdict.glyph.set_icon(theme.icon(icon, tone))
             self.outcome.setText(title)
             self._reasons.setText(verdict.summary)
+            rows = (f"{r.figure}: {r.measured} (allowed {r.allowed})" for r in verdict.rows)
+            self._figures.setText("\n".join(rows))
 
     def _labels(self) -> Labels:
         return Labels(

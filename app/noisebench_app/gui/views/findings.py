@@ -33,7 +33,7 @@ class Findings(QWidget):
         self._none.setText(
             "Faults of the bench show here while you measure."
             if findings is None
-            else "None: nothing was wrong with the bench."
+            else "No fault was noticed."
         )
         self._none.setVisible(not rows)
         while len(self._cards) < len(rows):

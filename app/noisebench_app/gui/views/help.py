@@ -36,7 +36,8 @@ def show_about(parent: QWidget, places: Places) -> None:
         "Autosave": str(places.autosave),
         "Log": str(places.log),
     }
-    box = QMessageBox(parent, windowTitle="About Noisebench", textFormat=Qt.TextFormat.RichText)
+    box = QMessageBox(parent, textFormat=Qt.TextFormat.RichText)
+    box.setWindowTitle("About Noisebench")
     box.setIconPixmap(parent.windowIcon().pixmap(64))
     box.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
     box.setText(
@@ -54,7 +55,8 @@ def show_shortcuts(parent: QWidget, actions: Iterable[QAction]) -> None:
         for action in actions
         if not action.shortcut().isEmpty()
     ]
-    dialog = QDialog(parent, windowTitle="Keyboard shortcuts")
+    dialog = QDialog(parent)
+    dialog.setWindowTitle("Keyboard shortcuts")
     buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
     buttons.rejected.connect(dialog.reject)
     browser = QTextBrowser()

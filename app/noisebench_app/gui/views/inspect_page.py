@@ -3,17 +3,15 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QIcon
-from PySide6.QtWidgets import QListWidget, QListWidgetItem
+from PySide6.QtWidgets import QListWidgetItem
 
 from noisebench.model.profile import Profile
 from noisebench_app.gui import theme
 from noisebench_app.gui.views import parts
 from noisebench_app.gui.views.commands import Commands
-from noisebench_app.gui.views.wording import summary
-
-_ROW_HEIGHT = 24
+from noisebench_app.gui.views.wording import key_facts
 
 
 class Row(NamedTuple):
@@ -28,10 +26,8 @@ class InspectPage(parts.Page):
 
     def __init__(self, commands: Commands) -> None:
         super().__init__()
-        self.profiles = QListWidget(accessibleName="Profiles")
-        self.profiles.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.profiles.setTextElideMode(Qt.TextElideMode.ElideMiddle)
-        self.profiles.currentRowChanged.connect(lambda row: row >= 0 and self.selected.emit(row))
+        self.profiles = parts.item_list("Profiles")
+        self.profiles.currentRowChanged.connect(self.selected)
         self.profiles.itemChanged.connect(self._tick)
         self.summary = parts.text()
         self.summary.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
@@ -54,18 +50,17 @@ class InspectPage(parts.Page):
             for index, row in enumerate(rows):
                 item = self.profiles.item(index) or QListWidgetItem(self.profiles)
                 item.setText(row.name)
-                item.setSizeHint(QSize(0, _ROW_HEIGHT))
                 item.setIcon(theme.icon("circle-medium", "warning") if row.unsaved else QIcon())
                 item.setToolTip(parts.tip(row.name + ": not saved yet" * row.unsaved))
                 item.setCheckState(
                     Qt.CheckState.Checked if row.overlaid else Qt.CheckState.Unchecked
                 )
             self.profiles.setCurrentRow(current)
-        self.profiles.setFixedHeight(_ROW_HEIGHT * min(max(len(rows), 3), 6) + 4)
+            parts.fit_rows(self.profiles, least=3)
         self.profiles.scrollToItem(self.profiles.currentItem())
 
     def show_summary(self, profile: Profile | None) -> None:
-        self.summary.setText(summary(profile) if profile else "None yet. Measure, or open one.")
+        self.summary.setText(key_facts(profile) if profile else "None yet. Measure, or open one.")
 
     def _tick(self, item: QListWidgetItem) -> None:
         self.ticked.emit(self.profiles.row(item), item.checkState() == Qt.CheckState.Checked)

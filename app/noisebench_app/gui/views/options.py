@@ -22,7 +22,7 @@ class Options(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.bayer = QComboBox(minimumWidth=1)
+        self.bayer = QComboBox()
         self.bayer.addItems([_AUTOMATIC, *get_args(Bayer)])
         self.bayer.setToolTip(parts.tip("The colors of a raw mosaic's top-left 2×2 pixels."))
         self.black = self._field(_AUTOMATIC, "The level with no light, in DN.")
@@ -43,7 +43,9 @@ class Options(QWidget):
         self._form.addRow(self.apply)
         self._body = QWidget(visible=False)
         self._body.setLayout(self._form)
-        self._fold = QToolButton(text="Pattern and levels", checkable=True, autoRaise=True)
+        self._fold = QToolButton(autoRaise=True)
+        self._fold.setText("Pattern and levels")
+        self._fold.setCheckable(True)
         self._fold.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self._fold.setToolTip(parts.tip("Say how the frames are stored, if the source does not."))
         self._fold.toggled.connect(self._show_body)
@@ -78,7 +80,8 @@ class Options(QWidget):
         }
 
     def _field(self, placeholder: str, about: str) -> QLineEdit:
-        field = QLineEdit(placeholderText=placeholder, toolTip=parts.tip(about), maxLength=12)
+        field = QLineEdit(placeholderText=placeholder, maxLength=12)
+        field.setToolTip(parts.tip(about))
         field.returnPressed.connect(self.applied)
         return field
 

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QLayout,
+    QListWidget,
     QPushButton,
     QScrollArea,
     QToolButton,
@@ -18,7 +19,8 @@ from PySide6.QtWidgets import (
 
 SPACING = 6
 MARGIN = 10
-ICON_SIZE = QSize(18, 18)
+_GLYPH_SIZE = QSize(18, 18)
+_MAX_ROWS = 6
 
 
 def text(content: str = "", role: str = "", *, wrap: bool = True) -> QLabel:
@@ -52,7 +54,7 @@ def button(action: QAction) -> QPushButton:
         pushed.setToolTip(action.toolTip())
         pushed.setEnabled(action.isEnabled())
 
-    pushed = QPushButton(iconSize=ICON_SIZE)
+    pushed = QPushButton()
     pushed.clicked.connect(action.trigger)
     action.changed.connect(mirror)
     mirror()
@@ -60,9 +62,26 @@ def button(action: QAction) -> QPushButton:
 
 
 def icon_button(action: QAction) -> QToolButton:
-    tool = QToolButton(autoRaise=True, iconSize=ICON_SIZE)
+    tool = QToolButton(autoRaise=True)
     tool.setDefaultAction(action)
     return tool
+
+
+def item_list(name: str) -> QListWidget:
+    items = QListWidget()
+    items.setAccessibleName(name)
+    items.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    items.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+    return items
+
+
+def fit_rows(items: QListWidget, least: int) -> None:
+    """Make a list as high as its rows, up to a point."""
+    height = items.fontMetrics().height() + 10
+    for index in range(items.count()):
+        items.item(index).setSizeHint(QSize(0, height))
+    shown = min(max(items.count(), least), _MAX_ROWS)
+    items.setFixedHeight(height * shown + 2 * items.frameWidth() + 2)
 
 
 def row(*parts: QWidget | QLayout | None) -> QHBoxLayout:
@@ -97,7 +116,7 @@ class Glyph(QWidget):
     def __init__(self, icon: QIcon) -> None:
         super().__init__()
         self._icon = icon
-        self.setFixedSize(ICON_SIZE)
+        self.setFixedSize(_GLYPH_SIZE)
 
     def set_icon(self, icon: QIcon) -> None:
         self._icon = icon
@@ -134,7 +153,8 @@ class Sidebar(QScrollArea):
     """A column that scrolls if the window is low."""
 
     def __init__(self, *parts: QWidget | None) -> None:
-        super().__init__(objectName="sidebar", widgetResizable=True)
+        super().__init__(widgetResizable=True)
+        self.setObjectName("sidebar")
         content = QWidget()
         layout = column(*parts)
         layout.setContentsMargins(MARGIN, 4, MARGIN, MARGIN)

@@ -29,7 +29,8 @@ class StepBar(QFrame):
     selected = Signal(int)
 
     def __init__(self, commands: Commands) -> None:
-        super().__init__(objectName="stepBar")
+        super().__init__()
+        self.setObjectName("stepBar")
         self._commands = commands
         self._steps = QButtonGroup(self)
         self.step_actions: list[QAction] = []
@@ -40,11 +41,11 @@ class StepBar(QFrame):
             if index:
                 layout.addWidget(parts.text("›", "muted", wrap=False))
             layout.addWidget(self._add_step(index))
-        self._steps.idToggled.connect(lambda index, on: on and self.selected.emit(index))
+        self._steps.idToggled.connect(lambda *_: self.selected.emit(self._steps.checkedId()))
 
-        self.progress_text = parts.text()
-        self.progress_text.setWordWrap(False)
-        self._bar = QProgressBar(textVisible=False, maximum=_BAR_STEPS, visible=False)
+        self.progress_text = parts.text(wrap=False)
+        self.progress_text.setMinimumWidth(1)
+        self._bar = QProgressBar(textVisible=False)
         self.measure = parts.button(commands.measure)
         self.measure.setMinimumWidth(112)
         self.finish = parts.icon_button(commands.finish)
@@ -56,8 +57,8 @@ class StepBar(QFrame):
         layout.addLayout(parts.row(self.measure, self.finish, self.reset))
         layout.addSpacing(parts.MARGIN)
         layout.addLayout(progress, 1)
-        layout.addSpacing(2 * parts.MARGIN)
-        layout.addWidget(self.export)
+        layout.addSpacing(parts.MARGIN)
+        layout.addLayout(parts.row(parts.icon_button(commands.plots), self.export))
         self.setLayout(layout)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self.select("Camera")
@@ -86,14 +87,17 @@ class StepBar(QFrame):
             button.setIcon(theme.icon(icons[name], "on accent" if name == obvious else "text"))
 
     def show_progress(self, message: str, share: float | None = None) -> None:
-        """`share` of the way is done; `None` hides the bar."""
+        """`share` of the way is done: 0 shows the bar as busy, and `None` hides it."""
         self.progress_text.setText(message)
         self._bar.setVisible(share is not None)
+        self._bar.setMaximum(0 if share == 0 else _BAR_STEPS)
         self._bar.setValue(round(_BAR_STEPS * min(1, share or 0)))
 
     def _add_step(self, index: int) -> QToolButton:
         step, keys = STEPS[index], f"Alt+{index + 1}"
-        button = QToolButton(text=step, checkable=True, iconSize=parts.ICON_SIZE)
+        button = QToolButton()
+        button.setText(step)
+        button.setCheckable(True)
         button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         button.setToolTip(parts.tip(f"{_ABOUT[index]} ({keys})"))
         button.setProperty("role", "step")

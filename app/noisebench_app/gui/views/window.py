@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, Signal
-from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QLayout, QMainWindow, QMenu, QSplitter, QWidget
+from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QResizeEvent
+from PySide6.QtWidgets import QMainWindow, QMenu, QSplitter, QWidget
 
 from noisebench_app.gui.stage import Stage
 from noisebench_app.gui.views import parts
@@ -21,6 +21,7 @@ from noisebench_app.gui.views.steps import StepBar
 from noisebench_app.plots.panel import AnalysisPanel
 
 _PREFERRED_SIZE = QSize(1600, 920)
+_LEAST_SIZE = QSize(900, 460)
 _COLUMN_WIDTHS = (290, 640, 430)
 
 
@@ -30,7 +31,9 @@ class Window(QMainWindow):
     closing = Signal(QCloseEvent)
 
     def __init__(self) -> None:
-        super().__init__(windowTitle="Noisebench", acceptDrops=True)
+        super().__init__()
+        self.setWindowTitle("Noisebench")
+        self.setAcceptDrops(True)
         self.commands = commands = Commands(self)
         self.steps = StepBar(commands)
         self.notices = Notices()
@@ -52,14 +55,19 @@ class Window(QMainWindow):
         self.recent = QMenu("Open &recent", self)
         self.rates, self.pointer = parts.text(wrap=False), parts.text(wrap=False)
         self._columns = QSplitter(childrenCollapsible=False, handleWidth=1)
+        self._sidebar = parts.Sidebar(*self._pages, self.findings, None)
+        self._center = QWidget()
+        self._narrow = False
         self._lay_out()
         self._add_menus()
         self._turn_page(0)
+        self.stage.setFocus()
         self.steps.selected.connect(self._turn_page)
         self.stage.pointer_text.connect(self.pointer.setText)
         self.stage.patch_selected.connect(self.panel.select_patch)
         self.panel.patch_selected.connect(self.stage.select_patch)
         self.stage.confidence_changed.connect(self.panel.set_confidence)
+        commands.plots.toggled.connect(self._share_room)
         commands.quit.triggered.connect(self.close)
         commands.dismiss.triggered.connect(self.notices.dismiss_latest)
         commands.full_screen.triggered.connect(
@@ -96,6 +104,14 @@ class Window(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         self.closing.emit(event)
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        wanted = (part.minimumSizeHint().width() for part in (self.stage, self.panel))
+        narrow = self.width() < self._sidebar.minimumWidth() + sum(wanted)
+        if narrow != self._narrow:
+            self._narrow = narrow
+            self.commands.plots.setChecked(not narrow)
+            self._share_room()
+
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(event.mimeData().hasUrls())
 
@@ -113,6 +129,12 @@ class Window(QMainWindow):
     def _reopen(self, address: str, _checked: bool = False) -> None:
         self.opened.emit(address)
 
+    def _share_room(self) -> None:
+        """In a narrow window the image and the plots take turns."""
+        plots = self.commands.plots.isChecked()
+        self.panel.setVisible(plots)
+        self._center.setVisible(not (plots and self._narrow))
+
     def _turn_page(self, index: int) -> None:
         for page in self._pages:
             page.setVisible(page is self._pages[index])
@@ -121,14 +143,17 @@ class Window(QMainWindow):
         center = parts.column(self.notices)
         center.addWidget(self.stage, 1)
         center.setSpacing(0)
-        sidebar = parts.Sidebar(*self._pages, self.findings, None)
-        for stretch, part in ((0, sidebar), (3, _holding(center)), (2, self.panel)):
+        self._center.setLayout(center)
+        for stretch, part in ((0, self._sidebar), (3, self._center), (2, self.panel)):
             self._columns.addWidget(part)
             self._columns.setStretchFactor(self._columns.count() - 1, stretch)
         self._columns.setSizes(_COLUMN_WIDTHS)
         whole = parts.column(self.steps, self._columns)
         whole.setSpacing(0)
-        self.setCentralWidget(_holding(whole))
+        content = QWidget()
+        content.setLayout(whole)
+        self.setCentralWidget(content)
+        self.setMinimumSize(_LEAST_SIZE)
         self.pointer.setMinimumWidth(1)
         self.statusBar().addWidget(self.rates)
         self.statusBar().addWidget(self.pointer, 1)
@@ -159,7 +184,7 @@ class Window(QMainWindow):
             "&View": (
                 self.steps.step_actions,
                 self.stage.menu_actions(),
-                [appearance.menuAction(), do.full_screen, do.dismiss],
+                [do.plots, appearance.menuAction(), do.full_screen, do.dismiss],
             ),
             "&Help": ([do.shortcuts, do.about],),
         }
@@ -169,9 +194,3 @@ class Window(QMainWindow):
             for section in sections:
                 menu.addSeparator()
                 menu.addActions(section)
-
-
-def _holding(layout: QLayout) -> QWidget:
-    widget = QWidget()
-    widget.setLayout(layout)
-    return widget

@@ -1,16 +1,16 @@
 """Numbers and profiles in words."""
 
-from noisebench.model.profile import Profile
+from typing import TYPE_CHECKING
 
-_METHODS = {
-    "chart": "Measured on the chart",
-    "scene": "Measured on the static scene",
-    "emva": "Measured from an EMVA 1288 set",
-    "merged": "Merged from several exposures",
-    "single-image": "Estimated from one image",
-    "paper": "Estimated from one image, as published",
-    "ideal": "An ideal camera",
-}
+from noisebench.model.capture import differences
+from noisebench.model.profile import Profile
+from noisebench_app import summary
+from noisebench_app.gui.engine.state import SourceState
+
+if TYPE_CHECKING:
+    from noisebench.measure.calibration import Snapshot
+
+_KEY_FACTS = ("Method", "Frames", "Precision", "Settings")
 
 
 def counted(count: int, noun: str) -> str:
@@ -26,29 +26,37 @@ def titled(name: str) -> str:
     return name.replace("_", " ").capitalize()
 
 
-def summary(profile: Profile) -> str:
-    """How a profile was made and how far it can be trusted, a sentence a line."""
+def key_facts(profile: Profile) -> str:
+    """How a profile was made and how far it can be trusted, a fact a line."""
+    rows = summary.measurement(profile).rows
+    return "\n".join(f"{name}: {fact}" for name, fact in rows if name in _KEY_FACTS)
+
+
+def progress(snapshot: "Snapshot", state: SourceState) -> tuple[str, float]:
+    """How far a run has come, in words and as a share."""
+    from noisebench.measure.calibrate import MOST_LIVE_FRAMES
+    from noisebench.measure.calibration import LEAST_LIVE_FRAMES, TARGET_PRECISION
+
+    precision, seen = snapshot.precision, snapshot.seen
+    if not state.live:
+        total = f" of {state.length:,}" if state.length else ""
+        reached = f", {plus_minus(precision)}" if precision else ""
+        return f"frame {seen:,}{total}{reached}", seen / state.length if state.length else 0
+    if not precision:
+        return "no result yet", seen / MOST_LIVE_FRAMES
+    # Precision improves with the square root of the frames.
+    share = min((TARGET_PRECISION / precision) ** 2, snapshot.frames / LEAST_LIVE_FRAMES)
+    goal = f" → {plus_minus(TARGET_PRECISION)}" if precision > TARGET_PRECISION else ""
+    return f"{plus_minus(precision)}{goal}", max(share, seen / MOST_LIVE_FRAMES)
+
+
+def mismatch(state: SourceState, profile: Profile) -> str:
+    """Why `profile` may not describe the source as it is now; empty if nothing says so."""
     capture = profile.capture
-    frames = f", {counted(capture.frames, 'frame')}" if capture.frames > 1 else ""
-    lines = [f"{_METHODS[profile.method]}{frames}."]
-    if capture.rejected or capture.dropped:
-        lines.append(f"{capture.rejected:,} left out, {capture.dropped:,} dropped.")
-    if profile.precision is not None:
-        lines.append(f"Variance known to {plus_minus(profile.precision)} (95%).")
-    if spans := [channel.measured for channel in profile.noise if channel.measured]:
-        low, high = max(span[0] for span in spans), min(span[1] for span in spans)
-        if low < high:
-            lines.append(f"Covers {_level(low)} to {_level(high)} DN; the rest is extrapolated.")
-    if not profile.is_linear:
-        lines.append("The noise follows a curve, not a line.")
-    if settings := capture.settings:
-        spelled = (
-            f"{name.replace('_', ' ')} {value if isinstance(value, str) else format(value, 'g')}"
-            for name, value in settings.items()
-        )
-        lines.append(f"Settings: {', '.join(spelled)}.")
-    return "\n".join(lines)
-
-
-def _level(level: float) -> str:
-    return f"{level:,.0f}" if level >= 10 else f"{level:.2g}"
+    if state.live and capture.source not in ("", state.name):
+        reason = f"The profile in use is of {capture.source}, not of this camera."
+    elif changes := differences(state.settings, capture.settings):
+        reason = f"The settings now differ from the profile's: {'; '.join(changes)}."
+    else:
+        return ""
+    return f"{reason} Measure again before you trust the previews."
