@@ -18,7 +18,7 @@ PYTHON = PROGRAMS / ("python.exe" if os.name == "nt" else "python")
 
 
 def main(arguments: "list[str]") -> int:
-    if sys.version_info[:2] < (3, 11):
+    if sys.version_info[:2] < (3, 11):  # noqa: UP036 (this file runs before pip can check)
         sys.exit("Noisebench needs Python 3.11 or later. Install one from python.org.")
     task, *rest = arguments or [""]
     if task == "run":

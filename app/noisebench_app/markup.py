@@ -4,7 +4,7 @@ import html
 
 from noisebench_app.summary import Table
 
-_GRAY = "#858585"  # Reads on light and on dark.
+_GRAY = "#808080"  # Reads on light and on dark.
 _CELL = "padding: 2px 10px 2px 0; border-bottom: 1px solid rgba(133, 133, 133, 0.3);"
 
 
@@ -23,7 +23,7 @@ def html_table(table: Table) -> str:
     notes = "".join(
         f"<p style='color:{_GRAY}; margin:3px 0'>{text(note)}</p>" for note in table.notes
     )
-    return f"<h4 style='margin:10px 0 3px 0'>{text(table.title)}</h4>{grid if rows else ''}{notes}"
+    return f"<h4 style='margin:14px 0 4px 0'>{text(table.title)}</h4>{grid if rows else ''}{notes}"
 
 
 def text(plain: str) -> str:

@@ -58,7 +58,7 @@ def sensor(profile: Profile) -> Table | None:
             rows.append((label, *(figures.describe(name) for figures in profile.sensor)))
         else:
             missing.setdefault(profile.sensor[0].unmeasured.get(name, ""), []).append(label)
-    notes = [f"Not measured: {', '.join(labels)}. {why}".strip() for why, labels in missing.items()]
+    notes = [f"{', '.join(labels)}: not measured. {why}".strip() for why, labels in missing.items()]
     return Table(
         "Sensor figures (EMVA-style)", ("", *profile.channels) if rows else (), rows, notes
     )

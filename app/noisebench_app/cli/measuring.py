@@ -26,7 +26,7 @@ def calibrate(options: Namespace) -> None:
         if isinstance(source, FolderSource) and source.skipped:
             names = ", ".join(path.name for path in source.skipped)
             terminal.note(f"Not part of the series, so left out: {names}")
-        if options.gains or options.exposures:
+        if options.gains is not None or options.exposures is not None:
             _calibrate_series(source, options)
             return
         with ExitStack() as stack:
@@ -105,23 +105,29 @@ def _calibrate_series(source: Source, options: Namespace) -> None:
     from noisebench.measure.merge import merge
     from noisebench.measure.series import exposure_series, gain_series
 
-    single = options.frames, options.corners, options.flat, options.record
-    if any(single) or (options.gains and (options.exposures or options.dark)):
+    by_gain = options.gains is not None
+    if (
+        options.flat
+        or options.record
+        or (by_gain and (options.dark or options.exposures is not None))
+    ):
         raise NoisebenchError(
-            "A series takes either --gains, or --exposures with or without --dark; and none of "
-            "--frames, --corners, --flat and --record. Leave out the others."
+            "A series takes neither --flat nor --record, and --gains takes neither --exposures nor "
+            "--dark. Leave them out."
         )
-    camera = _camera(source, "A series")
+    series, steps = (
+        (gain_series, options.gains) if by_gain else (exposure_series, options.exposures)
+    )
+    camera, chart, output = _camera(source, "A series"), _chart(options.corners), options.output
     with _progress(source, None) as progress:
-        if options.exposures:
-            merged = merge(list(exposure_series(camera, options.exposures, progress=progress)))
-        else:
-            profiles = list(gain_series(camera, options.gains, progress=progress))
-    if options.exposures:
-        _deliver(with_dark(merged, options), options, options.output)
+        profiles = list(
+            series(camera, steps or None, count=options.frames, chart=chart, progress=progress)
+        )
+    if not by_gain:
+        _deliver(with_dark(merge(profiles), options), options, output)
         return
-    for gain, profile in zip(options.gains, profiles, strict=True):
-        output = options.output
+    for profile in profiles:
+        gain = profile.capture.settings["gain"]
         _deliver(profile, options, output and output.with_stem(f"{output.stem}-gain{gain:g}"))
 
 

@@ -1,10 +1,11 @@
 """The commands and their options. Nothing heavy is imported here, so that help is instant."""
 
 import re
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, HelpFormatter, Namespace
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from noisebench import __version__
 
@@ -15,6 +16,9 @@ _INPUT = "an image; or a folder, stack or video for a batch"
 
 
 class _Parser(ArgumentParser):
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(formatter_class=partial(HelpFormatter, max_help_position=30), **settings)
+
     def error(self, message: str) -> NoReturn:
         from noisebench.sources import redact
 
@@ -30,7 +34,9 @@ def parse(arguments: Sequence[str]) -> Namespace:
         epilog="Exit codes: 0 done; 1 a check failed; 2 bad input, or a result not to be trusted.",
     )
     parser.add_argument("--version", action="version", version=f"Noisebench {__version__}")
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND", prog="noisebench")
+    commands = parser.add_subparsers(
+        title="commands", metavar="COMMAND [OPTIONS]", prog="noisebench"
+    )
     for name, run, add_options, purpose in (
         ("window", "launch.window", _window, "open the window; with no display, measure SOURCE"),
         ("calibrate", "measuring.calibrate", _calibrate, "measure a camera's noise from frames"),
@@ -81,10 +87,9 @@ def _calibrate(command: ArgumentParser) -> None:
             metavar="VALUE",
             help="lock it at VALUE, in the camera's unit",
         )
-    add("--exposures", type=_numbers, metavar="A,B,...", help="measure at each, and merge the runs")
-    add(
-        "--gains", type=_numbers, metavar="A,B,...", help="measure at each, into a profile per gain"
-    )
+    for series, result in (("exposures", "one merged profile"), ("gains", "a profile each")):
+        purpose = f"measure at these {series}, by default well-spread ones, into {result}"
+        add(f"--{series}", type=_numbers, nargs="?", const=(), metavar="A,B,...", help=purpose)
     add("--fault", action="append", default=[], help="switch on a fault of the demo camera")
     _labels(command)
 

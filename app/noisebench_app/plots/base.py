@@ -104,7 +104,7 @@ class Plot(pg.PlotWidget):
         self, x: ArrayLike, y: ArrayLike, color: str, style: Qt.PenStyle = SOLID, width: float = 1.5
     ) -> None:
         """A NaN in `y` leaves a gap."""
-        pen = pg.mkPen(color, width=width, style=style)
+        pen = pg.mkPen(color, width=width * self.devicePixelRatioF(), style=style)
         points = np.asarray(x, float), np.asarray(y, float)
         self._next(pg.PlotCurveItem).setData(*points, pen=pen, connect="finite", antialias=True)
 
@@ -136,14 +136,12 @@ class Plot(pg.PlotWidget):
 
     def set_legend(self, keys: Iterable[tuple[str, str, str]]) -> None:
         """Each key is a glyph, its color and plain text."""
-        entries = (
-            f"<span style='white-space:pre'><span style='color:{color}'>{glyph}</span> "
-            f"{html.escape(text)}</span>"
+        entries = "&nbsp;&nbsp; ".join(
+            f"<span style='color:{color}'>{glyph}</span>&nbsp;"
+            + html.escape(text).replace(" ", "&nbsp;")
             for glyph, color, text in keys
         )
-        self._legend.setHtml(
-            f"<span style='color:{self.ink}'>{'&nbsp;&nbsp; '.join(entries)}</span>"
-        )
+        self._legend.setHtml(f"<span style='color:{self.ink}'>{entries}</span>")
 
     def set_hint(self, text: str) -> None:
         """Say in the middle of the plot why it is empty."""
@@ -163,16 +161,24 @@ class Plot(pg.PlotWidget):
         area = QRectF(self.getPlotItem().sceneBoundingRect())
         image = QImage((area.size() * scale).toSize(), QImage.Format.Format_RGB32)
         image.fill(self.palette().color(QPalette.ColorRole.Base))
-        sharp = [item for item in self.scene().items() if hasattr(item, "setExportMode")]
-        for item in sharp:
+        curves, scatters = self._pool[pg.PlotCurveItem], self._pool[pg.ScatterPlotItem]
+        # Pens and markers are sized in device pixels, so they must be told of the larger scale.
+        self._scale_pens(curves, scale / self.devicePixelRatioF())
+        for item in scatters:
             item.setExportMode(True, {"resolutionScale": scale, "antialias": True})
         with QPainter(image) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             self.scene().prepareForPaint()
             self.scene().render(painter, QRectF(image.rect()), area)
-        for item in sharp:
+        for item in scatters:
             item.setExportMode(False)
+        self._scale_pens(curves, self.devicePixelRatioF() / scale)
         return image
+
+    @staticmethod
+    def _scale_pens(curves: list[Any], factor: float) -> None:
+        for pen in (curve.opts["pen"] for curve in curves):
+            pen.setWidthF(pen.widthF() * factor)
 
     def copy(self) -> None:
         QApplication.clipboard().setImage(self.picture())

@@ -58,7 +58,7 @@ class HistogramPlot(ProfilePlot):
                 reach = float(skellam.allowance(np.array([channel.variance]), false_rate=rate)[0])
                 top = scaled(shares.max(keepdims=True) * (8 if self.logarithmic else 1.35))
                 self.band([-reach, reach], bottom, top, self.muted, alpha=35)
-                keys += [("─", self.ink, "Skellam"), ("▒", self.muted, f"allowance ±{reach:g}")]
+                keys += [("─", self.ink, "Skellam"), ("▒", self.muted, f"±{reach:g} allowed")]
         self.set_legend(keys)
 
     def describe(self, x: float, y: float) -> str:

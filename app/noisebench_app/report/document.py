@@ -79,20 +79,24 @@ class _Document(QTextDocument):
             )
         ]
         sensor = summary.sensor(profile)
-        sections = [
-            "<p style='font-size:22px; font-weight:600; margin-bottom:8px'>Camera noise calibration</p>",
+        view = self._view(profile, picture, chart, half)
+        front = [
+            "<p style='font-size:22px; font-weight:600'>Camera noise calibration</p>",
             _banner(profile, verdict),
-            _columns(
-                html_table(summary.measurement(profile)), self._view(profile, picture, chart, half)
-            ),
+            _columns(html_table(summary.measurement(profile)), view),
             html_table(summary.noise(profile)),
             f"<p>{self._image(main, self._width)}</p>",
             html_table(summary.findings(profile)),
             html_table(summary.check(verdict)._replace(title="Check", notes=())) if verdict else "",
+        ]
+        self.setHtml("".join(front))
+        back = [
+            "<p style='font-size:2px; page-break-before:always'>&nbsp;</p>"
+            * (self.pageCount() == 1),
             html_table(sensor) if sensor else "",
             *(_columns(*details[start : start + 2]) for start in range(0, len(details), 2)),
         ]
-        self.setHtml("".join(sections))
+        self.setHtml("".join(front + back))
 
     def _view(
         self, profile: Profile, picture: Picture | None, chart: Chart | None, width: int
@@ -117,40 +121,37 @@ class _Document(QTextDocument):
 
 
 def _banner(profile: Profile, verdict: Verdict | None) -> str:
-    warnings = [finding.kind for finding in profile.findings if finding.severity == "warning"]
-    precision = f" to ±{100 * profile.precision:.2g}% (95%)" if profile.precision else ""
-    unchecked = "It was not checked against limits."
-    if verdict:
-        color = {"pass": _GOOD, "undecided": _DOUBTFUL, "fail": _BAD}[verdict.outcome]
-        word, reason = verdict.outcome, verdict.summary
-    elif not profile.capture.frames or profile.method in ("single-image", "paper"):
-        color, word, reason = (
-            _DOUBTFUL,
-            "not calibrated",
-            f"No series of frames was measured. {unchecked}",
-        )
-    elif warnings:
-        color, word = _DOUBTFUL, "measured, with warnings"
-        reason = (
-            f"The variance is known{precision}, within what the findings below say. {unchecked}"
-        )
-    else:
-        color, word, reason = _GOOD, "measured", f"The variance is known{precision}. {unchecked}"
+    color, word, reason = _judgment(profile, verdict)
     return (
-        f"<table width='100%' cellpadding='7' cellspacing='0' bgcolor='#f2f2f2'><tr>"
-        f"<td bgcolor='{color}' valign='middle' style='color:white; font-weight:600; white-space:pre'>"
-        f"Verdict: {word.upper()}</td><td width='100%'>{text(reason)}</td></tr></table>"
+        "<table width='100%' cellspacing='0' bgcolor='#f2f2f2' style='margin-top:8px'><tr>"
+        f"<td bgcolor='{color}' valign='middle' style='padding:7px; color:white; white-space:pre'>"
+        f"<b>Verdict: {word.upper()}</b></td>"
+        f"<td width='100%' style='padding:7px'>{text(reason)}</td></tr></table>"
     )
 
 
+def _judgment(profile: Profile, verdict: Verdict | None) -> tuple[str, str, str]:
+    """A color, a word and the reason. With no check, the measurement itself is judged."""
+    if verdict:
+        colors = {"pass": _GOOD, "undecided": _DOUBTFUL, "fail": _BAD}
+        return colors[verdict.outcome], verdict.outcome, verdict.summary
+    known = f"The variance is known to ±{100 * (profile.precision or 0):.2g}% (95%). "
+    reason = f"{known * bool(profile.precision)}It was not checked against limits."
+    if profile.method in ("single-image", "paper", "ideal"):
+        return _DOUBTFUL, "not calibrated", "No series of frames was measured."
+    if any(finding.severity == "warning" for finding in profile.findings):
+        return _DOUBTFUL, "measured, with warnings", f"{reason} See the findings."
+    return _GOOD, "measured", reason
+
+
 def _titled(title: str, image: str) -> str:
-    """One paragraph, so that no page break comes between the two."""
-    return f"<p style='margin-top:10px'><b>{title}</b><br>{image}</p>"
+    return f"<p style='margin-bottom:3px'><b>{title}</b></p>{image}"
 
 
 def _columns(left: str, right: str = "") -> str:
-    cell = "<td width='50%' style='border:none; padding:0 {}px 0 0'>{}</td>"
-    return f"<table width='100%' cellspacing='0'><tr>{cell.format(14, left)}{cell.format(0, right)}</tr></table>"
+    cell = "<td width='50%' style='border:none; padding:14px {}px 0 0'>{}</td>"
+    cells = cell.format(14, left) + cell.format(0, right)
+    return f"<table width='100%' cellspacing='0'><tr>{cells}</tr></table>"
 
 
 def _print(document: QTextDocument, writer: QPdfWriter) -> None:

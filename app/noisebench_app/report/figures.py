@@ -44,7 +44,8 @@ def photograph(picture: Picture, chart: Chart | None) -> QImage:
     shown = to_display(*picture)
     scale = _PICTURE_WIDTH / max(shown.shape[:2])
     small = cv2.resize(shown, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-    image = QImage(small.data, *small.shape[1::-1], small.strides[0], QImage.Format.Format_RGB888)
+    height, width = small.shape[:2]
+    image = QImage(small.data, width, height, 3 * width, QImage.Format.Format_RGB888)
     image = image.convertToFormat(QImage.Format.Format_RGB32)
     with QPainter(image) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)

@@ -15,6 +15,7 @@ from noisebench.model.record import Record, explained
 from noisebench.model.sensor import FIGURES, Figure
 
 NAMES = ("slope", "intercept", "variance", *FIGURES)
+_VERSION = 1
 
 
 class Limit(Record):
@@ -68,6 +69,10 @@ def read_limits(path: StrPath) -> list[tuple[str, Limit]]:
         raise NoisebenchError(
             f"{path} is truncated or not valid TOML: {error}. Correct it."
         ) from error
+    if tables.pop("version", _VERSION) != _VERSION:
+        raise NoisebenchError(
+            f"{path} is not a limits file of version {_VERSION}. If it is newer, update Noisebench."
+        )
     if not tables or not set(tables) <= set(NAMES):
         cause = f"names {min(set(tables) - set(NAMES))!r}" if tables else "holds no limits"
         raise NoisebenchError(f"{path} {cause}. Give a table for any of: {', '.join(NAMES)}.")

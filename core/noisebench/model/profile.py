@@ -1,6 +1,7 @@
 """The Profile: everything known about one camera's noise at one setting."""
 
 import json
+import math
 from datetime import UTC, datetime
 from typing import Final, Literal, Self
 
@@ -24,6 +25,7 @@ from noisebench.model.spatial import SpatialNoise
 
 FORMAT: Final = "noisebench-profile"
 VERSION: Final = 1
+_MAX_NOISE = 100  # σ over the white level: far past any camera, far short of overflow.
 
 
 class Profile(Record):
@@ -80,7 +82,7 @@ class Profile(Record):
     @classmethod
     def load(cls, path: StrPath) -> Self:
         try:
-            content = json.loads(read_text(path))
+            content = json.loads(text := read_text(path))
         except (ValueError, RecursionError) as error:
             raise ProfileError(
                 f"{path} is not valid JSON ({error}), so it is truncated, damaged or no profile. "
@@ -94,7 +96,7 @@ class Profile(Record):
                 f"up to version {VERSION}. Update Noisebench."
             )
         with explained(f"{path} is not a valid profile"):
-            return cls.model_validate(content)
+            return cls.model_validate_json(text, strict=True)
 
     def save(self, path: StrPath) -> None:
         """Write JSON. If that fails or is interrupted, a file already at `path` stays whole."""
@@ -151,8 +153,12 @@ class Profile(Record):
     def _white_level_for(self, image: Image, declared: Encoding) -> float:
         if self.white_level_inferred and declared.white_level:
             return declared.white_level
-        # Raw files often run a little past the white level that they declare.
-        if declared.white_level == self.white_level or (peak := _peak(image)) <= self.white_level:
+        # Raw files often run past the white level that they declare, though not past their depth.
+        top = self.white_level
+        if declared.white_level == top:
+            top = 2 ** math.ceil(math.log2(top + 1)) - 1
+        fits_by_type = image.dtype.kind == "u" and np.iinfo(image.dtype).max <= top
+        if fits_by_type or (peak := _peak(image)) <= top:
             return self.white_level
         if self.white_level_inferred:
             return max(infer_white(image), peak)
@@ -185,6 +191,8 @@ class Profile(Record):
             at_white = channel.slope * self.white_level + channel.intercept
             if not channel.curve and (channel.slope < 0 or at_white <= 0):
                 raise ValueError(f"channel {channel.name} has a negative slope or no variance")
+            if max(at_white, channel.floor) > (_MAX_NOISE * self.white_level) ** 2:
+                raise ValueError(f"channel {channel.name} has more noise than its levels can hold")
         return self
 
     def __hash__(self) -> int:

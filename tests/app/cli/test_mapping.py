@@ -1,0 +1,103 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import noisebench as nb
+from noisebench.sources import write_image, write_video
+from tests.simulation import SimulatedCamera, chart_scene
+
+PROFILE = nb.Profile.linear(0.25, 1.08, white_level=255, channels=3)
+FRAMES = SimulatedCamera().frames(chart_scene(400, 300)[0], 3)
+
+
+@pytest.fixture(autouse=True)
+def inputs(noisebench):
+    PROFILE.save("camera.json")
+    Path("parts").mkdir()
+    for name, frame in zip(("a.png", "b.png", "b.tif"), FRAMES, strict=True):
+        write_image(f"parts/{name}", frame)
+
+
+def test_edges_writes_what_the_library_finds(noisebench):
+    command = "edges parts/a.png --profile camera.json --confidence 99.9% --method pixel -o e.png"
+    assert noisebench(command).code == 0
+    mask = nb.detect_edges(FRAMES[0], PROFILE, confidence=0.999, method="pixel").mask
+    assert np.array_equal(nb.read_image("e.png"), mask * 255)
+
+
+@pytest.mark.parametrize(
+    ("options", "curve", "dtype"),
+    [
+        ("", nb.Gamma(3), "uint8"),
+        ("--log 50 --depth 16", nb.Log(50), "uint16"),
+        ("--hill 0.2,2 --depth float", nb.Hill(0.2, 2), "float32"),
+    ],
+)
+def test_tonemap_writes_what_the_library_maps(noisebench, options, curve, dtype):
+    assert noisebench(f"tonemap parts/a.png --profile camera.json {options} -o t.tif").code == 0
+    assert np.array_equal(
+        nb.read_image("t.tif"), nb.tone_map(FRAMES[0], PROFILE, curve, dtype=dtype)
+    )
+
+
+def test_with_no_profile_the_noise_is_estimated(noisebench):
+    assert noisebench("edges parts/a.png -o e.png").code == 0
+    assert np.array_equal(
+        nb.read_image("e.png") > 0, nb.detect_edges(FRAMES[0], nb.estimate(FRAMES[0])).mask
+    )
+
+
+def test_a_folder_gives_a_file_for_each_image(noisebench):
+    result = noisebench("tonemap parts --profile camera.json -o toned")
+    assert (result.code, "3 done" in result.err) == (0, True)
+    assert sorted(path.name for path in Path("toned").iterdir()) == [
+        "a.png",
+        "b.png.png",
+        "b.tif.png",
+    ]
+    assert np.array_equal(
+        nb.read_image("toned/b.tif.png"), nb.tone_map(FRAMES[2], PROFILE, nb.Gamma(3))
+    )
+
+
+@pytest.mark.parametrize("output", ["maps", "maps.mkv"])
+def test_a_video_gives_a_folder_or_a_video(noisebench, output):
+    write_video("clip.mkv", FRAMES, rate=10)
+    assert noisebench("edges clip.mkv --profile camera.json -o", output).code == 0
+    with nb.open_source(output) as maps:
+        for written, frame in zip(maps, FRAMES, strict=True):
+            assert np.array_equal(written > 0, nb.detect_edges(frame, PROFILE).mask)
+
+
+def test_an_exr_with_nan_becomes_a_picture(noisebench, data):
+    nb.Profile.linear(0, 1e-4, white_level=2000, channels=3).save("hdr.json")
+    assert (
+        noisebench("tonemap --profile hdr.json -o t.png", data / "exr/BrightRingsNanInf.exr").code
+        == 0
+    )
+    assert nb.read_image("t.png").max() == 65535
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("edges parts/a.png -o parts/../parts/a.png", "also an input"),
+        ("edges parts -o parts", "also an input"),
+        ("edges parts/a.png -o parts", "holds the input"),
+        ("edges parts -o one.png", "folder"),
+        ("edges parts/a.png -o e.xyz", ".png"),
+        ("edges parts/a.png --confidence 99 -o e.png", "0.99"),
+        ("edges missing.png -o e.png", "missing.png"),
+        ("tonemap parts/a.png --gamma 0 -o t.png", "amma"),
+        ("tonemap parts/a.png --depth 16 -o t.jpg", "cannot hold"),
+        ("tonemap parts/a.png --profile camera.json --white-level 100 -o t.png", "100"),
+    ],
+)
+def test_bad_input_is_refused_with_its_cause(refusal, command, cause):
+    assert cause in refusal(command)
+
+
+def test_one_bad_file_in_a_batch_is_named_and_leaves_no_output(refusal):
+    write_image("parts/z.png", FRAMES[0][..., 0])
+    assert "z.png" in refusal("edges parts --profile camera.json -o maps")

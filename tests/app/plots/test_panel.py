@@ -1,0 +1,68 @@
+import pytest
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QApplication
+
+import noisebench as nb
+from noisebench_app.plots.panel import AnalysisPanel
+from tests.profiles import curved, measured
+
+
+@pytest.fixture
+def panel(qtbot):
+    panel = AnalysisPanel()
+    qtbot.addWidget(panel)
+    panel.resize(600, 800)
+    panel.show()
+    panel.set_profile(measured())
+    panel.grab()
+    return panel
+
+
+def test_clicking_a_marker_selects_its_patch_everywhere(panel, qtbot):
+    white = measured().patches[18].channels[0]
+    plot = panel.skellam
+    place = plot.mapFromScene(plot.view.mapViewToScene(QPointF(white.mean, white.variance)))
+    with qtbot.waitSignal(panel.patch_selected) as selected:
+        qtbot.mouseClick(plot.viewport(), Qt.MouseButton.LeftButton, pos=place)
+    assert selected.args == [18]
+    assert panel.table.currentIndex().row() == 18
+    assert panel.histogram.isVisible()
+    assert plot.describe(white.mean, white.variance).startswith("19 white")
+
+
+def test_the_table_selects_and_copies_by_keyboard(panel, qtbot):
+    panel.table.selectRow(3)
+    qtbot.keyClick(panel.table, Qt.Key.Key_Down)
+    assert panel.histogram.subject.patch.name == "blue flower"
+    qtbot.keyClick(panel.table, Qt.Key.Key_C, Qt.KeyboardModifier.ControlModifier)
+    copied = QApplication.clipboard().text().splitlines()[5].split("\t")
+    assert copied[:2] == ["5 blue flower", f"{measured().patches[4].channels[0].mean:.1f}"]
+
+
+def test_live_updates_reuse_the_plots_items(panel):
+    before = len(panel.skellam.scene().items())
+    for profile in (None, curved(), measured(seed=1), measured()):
+        panel.set_profile(profile)
+    assert len(panel.skellam.scene().items()) == before
+
+
+def test_every_page_follows_every_kind_of_profile(panel):
+    panel.select_patch(21)
+    panel.set_overlays({"<b>golden": curved()})
+    ideal = nb.Profile.linear(0, 0.01, white_level=1, channels=3)
+    for tabs in (panel.plots, panel.details):
+        for index in range(tabs.count()):
+            tabs.setCurrentIndex(index)
+            pictures = []
+            for profile in (measured(), curved(), ideal, None):
+                panel.set_profile(profile)
+                pictures.append(tabs.grab().toImage())
+            assert all(picture != pictures[0] for picture in pictures[1:])
+
+
+def test_a_plot_is_copied_and_saved_at_twice_its_size(panel, tmp_path):
+    panel.skellam.copy()
+    panel.skellam.save(tmp_path / "plot.png")
+    saved = QImage(str(tmp_path / "plot.png"))
+    assert saved.size() == QApplication.clipboard().image().size() == 2 * panel.skellam.size()
