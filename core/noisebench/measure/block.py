@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from noisebench.image.arrays import FloatArray, Image, IntArray
+from noisebench.image.arrays import BoolArray, FloatArray, Image, IntArray
 from noisebench.measure.guards import changes as shared
 from noisebench.measure.guards.clipping import count_clipped
 from noisebench.measure.guards.memory import frame_correlation
@@ -13,6 +13,7 @@ from noisebench.measure.tiles import Tiles
 
 FEW_FRAMES = 8
 _KEPT_COURSES = 256
+_LIKENESS_VALUES = 200_000
 _TINY = np.float32(1e-30)
 
 
@@ -90,7 +91,7 @@ class Sums:
 
 
 def reduce_block(
-    stack: Image, times: IntArray, tiles: Tiles, levels: Range
+    stack: Image, times: IntArray, tiles: Tiles, levels: Range, ignored: BoolArray
 ) -> tuple[Sums, FloatArray]:
     """The sums of `stack`, samples of the frames at `times`, and what is left of it as noise."""
     frames, side = len(stack), stack.shape[-1]
@@ -99,8 +100,10 @@ def reduce_block(
     by_tile = noise.reshape(*noise.shape[:3], -1)
     mean = noise.mean(axis=0)
     noise -= mean
+    noise[:, :, ignored] = 0
     steps = noise[-1] - noise[0]
-    signal = np.maximum(mean - np.float32(levels.black), 0) * (low + high < frames / 2)
+    lit = (low + high < frames / 2) & ~ignored[:, None, None]
+    signal = np.maximum(mean - np.float32(levels.black), 0) * lit
     row_signal = _row_sums(signal)
 
     rows = _row_sums(noise)
@@ -112,7 +115,7 @@ def reduce_block(
     bands = shared.band_power(light, row_signal, tiles.bands, lag=1)
     brightness = light.mean(axis=(1, 2, 3), dtype=float) / side + mean.mean() - levels.black
     if frames <= FEW_FRAMES:
-        shared.remove_common_light(noise, mean, low + high < frames / 2)
+        shared.remove_common_light(noise, mean, lit)
         rows = _row_sums(noise)
     basis = shared.quiet_courses(noise, rows, motion, len(np.unique(tiles.bands)) * side)
     keep = basis @ basis.T
@@ -134,22 +137,23 @@ def reduce_block(
     # Blinking pixels and clipped ones must not sway what follows.
     ordinary = (squares <= typical * (3 + 40 / basis.shape[1])) & (low + high == 0)
     scale = ordinary / (np.sqrt(typical) + _TINY) * (typical > 0)
-    flat = np.s_[..., tiles.steep :, :, :] if tiles.steep < len(tiles.bands) else np.s_[...]
+    roughness = (mean.var(axis=(2, 3), keepdims=True) / (typical + _TINY)).min(axis=0).ravel()
+    flat = np.argsort(roughness)[: max(4, len(roughness) // 2)]
     stride = scale.size // 12_000 | 1
     pixels = noise.reshape(frames, -1)[:, ::stride] * scale.ravel()[::stride]
     correlation = frame_correlation(pixels, basis, times)
     passed = keep @ correlation @ keep
     memory = float(np.diagonal(correlation, 1).max())
     if memory and frames > FEW_FRAMES and _starts_noisy(pixels, passed):
-        return reduce_block(stack[1:], times[1:], tiles, levels)
+        return reduce_block(stack[1:], times[1:], tiles, levels, ignored)
 
-    flicker, trend = _flicker_and_trend(brightness)
+    flicker, trend = _flicker_and_trend(brightness) if visibility > 1 else (0.0, (1.0, 1.0))
     bench = Bench(
         flicker,
         bands,
         shake,
         memory,
-        *_likeness(noise[:: max(1, frames // 2)][:2][flat] * scale[flat]),
+        *_likeness(noise[: max(2, _LIKENESS_VALUES // noise[0].size), :, flat] * scale[:, flat]),
         visibility,
     )
     course = _course(noise, ordinary, tile_levels, keep, np.diagonal(passed))

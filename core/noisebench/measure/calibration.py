@@ -14,7 +14,7 @@ from noisebench.image.encoding import Encoding, infer_white
 from noisebench.measure.guards.findings import Tally
 from noisebench.measure.guards.pixels import Pixels
 from noisebench.measure.guards.watch import MAX_SHAKE, Change
-from noisebench.measure.result import build_profile
+from noisebench.measure.result import build_profile, refuse_clipped
 from noisebench.measure.sensor import with_sensor_figures
 from noisebench.measure.spatial import measure_spatial
 from noisebench.measure.view import View
@@ -76,6 +76,7 @@ class Calibration:
         self._tally = Tally()
         self._fingerprints: OrderedDict[int, None] = OrderedDict()
         self._changes: list[Change] = []  # Of the frames left out since the last one in use.
+        self._retries = 0  # Views in a row that the scene did not hold still for.
         self._time = 0
 
     @classmethod
@@ -169,7 +170,7 @@ class Calibration:
             restless = np.any([change.tiles for change in self._changes], axis=0)
             # Starting anew did not help, so something keeps moving: measure around it.
             if (
-                view.is_retry
+                self._retries >= 3
                 and view.frames < _LEAST_VIEW
                 and (restless | view.watch.ignored).mean() < 0.3
             ):
@@ -190,9 +191,10 @@ class Calibration:
             self._tally.occluded += old.frames
         else:
             self._tally.moved += old.frames
+        self._retries = self._retries + 1 if old.frames < _LEAST_VIEW else 0
         if shift is not None or not self._chart_was_given:
             self._chart = self._chart_in(frame, shift)
-        self._view = View(frame, self._encoding, self._chart, is_retry=shift is None)
+        self._view = View(frame, self._encoding, self._chart)
         self._changes.clear()
         sample = self._view.tiles.sample(frame)
         self._is_repeat(sample)
@@ -217,6 +219,7 @@ class Calibration:
             rejected=self._tally.seen - frames,
             dropped=dropped,
         )
+        refuse_clipped(first, views[0].sums)
         channels = channel_names(first, self._encoding.bayer)
         findings = self._tally.findings()
         return build_profile(
@@ -243,7 +246,7 @@ class Calibration:
                 f"All {tally.seen} frames are identical, so they show no noise: the source is "
                 "frozen, or one image was copied. Capture each frame afresh."
             )
-        if frames < max(2, min(24, distinct * 0.45)) or tally.bumps > 2 + frames / 40:
+        if frames < max(2, min(24, distinct * 0.45)) or tally.bumps > 1 + frames / 40:
             how = f"by up to {tally.largest_bump:.0f} px" if tally.largest_bump else "or changes"
             raise MeasurementError(
                 f"The scene moves {how} from frame to frame, and motion cannot be told from noise. "

@@ -11,7 +11,7 @@ from noisebench.measure.smooth import Colors, fit_curve, fit_tinted_curve
 from noisebench.model.curve import Curve
 from noisebench.model.noise import ChannelNoise, Point
 
-_TOLERANCE = 0.015
+_TOLERANCE = 0.02
 """No real sensor is exactly linear. The line stands unless it is surely off by more than this."""
 _TRIMS = [(0.03, 0), (0, 0.05), (0, 0.12), (0, 0.25), (0.03, 0.12), (0.03, 0.25)]
 

@@ -7,7 +7,7 @@ import numpy as np
 from noisebench.chart.layout import PATCHES, Chart
 from noisebench.image.arrays import BoolArray, FloatArray, IntArray
 from noisebench.measure.guards.clipping import MOST_LOST, variance_lost
-from noisebench.measure.guards.pixels import Pixels, level_bins
+from noisebench.measure.guards.pixels import LEVEL_BINS, Pixels, level_bins
 from noisebench.measure.smooth import Colors
 from noisebench.measure.tiles import NO_PATCH
 from noisebench.model.noise import Point
@@ -43,7 +43,9 @@ class Pool:
         if not use.any():
             return []
         key = self._key[channel]
-        bins = level_bins(key, key[use].min(), key[use].max())
+        bins = level_bins(
+            key, key[use].min(), key[use].max(), min(LEVEL_BINS, 1 + int(use.sum()) // 16)
+        )
         weight, level, variance = self._pooled(channel, bins, use, self._level[channel])
         return [
             Point(level=x, variance=v, error=v / np.sqrt(w))

@@ -8,9 +8,10 @@ import numpy as np
 
 from noisebench.chart.layout import Chart
 from noisebench.errors import MeasurementError
+from noisebench.image.arrays import Image
 from noisebench.image.channels import RGB
-from noisebench.image.encoding import Encoding
-from noisebench.measure.block import Range
+from noisebench.image.encoding import Encoding, sample_rows
+from noisebench.measure.block import FEW_FRAMES, Range, Sums
 from noisebench.measure.fit import fit_points
 from noisebench.measure.groups import Pool
 from noisebench.measure.guards.findings import bench_findings, profile_findings
@@ -36,7 +37,7 @@ def build_profile(
     findings: Iterable[Finding],
 ) -> Profile:
     """The profile of `views`, or a `MeasurementError` if they cannot be trusted."""
-    _refuse_clipped(views)
+    _refuse_shaken(max(views, key=lambda view: view.sums.frames))
     pool = Pool(views, levels.step)
     noise = tuple(
         fit_points(
@@ -68,7 +69,8 @@ def build_profile(
         patches=() if chart is None else tuple(pool.patches(chart)),
     )
     found = (*findings, *bench_findings(bench, views), *profile_findings(profile, bench))
-    refuse_changing_gain(profile, views, lossy=any(f.kind == "compression" for f in found))
+    lossy = any(finding.kind == "compression" for finding in found)
+    refuse_changing_gain(profile, views, lossy=lossy, shake=bench.shake**0.5)
     return profile.replace(findings=found, precision=precision(profile))
 
 
@@ -81,15 +83,25 @@ def precision(profile: Profile) -> float:
     return float(Z95 * (profile.variance_error(levels) / profile.variance(levels)).max())
 
 
-def _refuse_clipped(views: Sequence[Pixels]) -> None:
-    """What is left of a blown-out or black picture is its blurred edges, if anything."""
-    sums = max(views, key=lambda view: view.sums.frames).sums
-    for counts, state, remedy in (
-        (sums.high, "blown out", "Shorten"),
-        (sums.low, "black", "Lengthen"),
-    ):
-        if (share := float((counts > 0).mean())) > 0.9:
-            raise MeasurementError(
-                f"The picture is {state}: {share:.0%} of the measured pixels are clipped. "
-                f"{remedy} the exposure and measure again."
-            )
+def refuse_clipped(frame: Image, sums: Sums) -> None:
+    """What is left of a blown-out or black picture is too little to speak for the camera."""
+    rows = sample_rows(frame)
+    # The tiles favor whatever is not clipped, so the share of the area comes from the frame.
+    area = float((rows >= np.nanmax(rows)).mean()) if sums.high.mean() > sums.frames / 5 else 0
+    white, black = max(area, float((sums.high > 0).mean())), float((sums.low > 0).mean())
+    if white > 0.8 or black > 0.95:
+        state, remedy = ("blown out", "Shorten") if white > 0.8 else ("black", "Lengthen")
+        raise MeasurementError(
+            f"The picture is {state}: {max(white, black):.0%} of it is clipped. "
+            f"{remedy} the exposure and measure again."
+        )
+
+
+def _refuse_shaken(view: Pixels) -> None:
+    """Vibration is kept out either by flat areas or by enough frames to learn its course."""
+    shake = view.sums.bench.shake / view.sums.frames
+    if view.sums.frames <= FEW_FRAMES and shake * view.least_slope > 0.15:
+        raise MeasurementError(
+            f"The scene moves by {shake**0.5:.2f} px rms and has no flat area, so in these few "
+            "frames motion cannot be told from noise. Steady the camera, or give 16 frames or more."
+        )

@@ -15,6 +15,7 @@ from noisebench.model.curve import TINT_SIDE, Curve
 
 _KNOTS = np.linspace(0, 1, 65) ** 2
 _AMPLITUDES, _LENGTHS, _SCATTERS = (0.003, 0.03, 0.15, 0.8), (0.15, 0.4, 1.0), (0, 0.01, 0.03, 0.1)
+_USUAL_SHAPES = (2.2, 0), (2.4, 0.055), (1 / 0.45, 0.099), (2, 0)  # Gamma, sRGB, BT.709, root.
 _TINT_LENGTH = 0.8
 _FURTHEST = np.log(3)  # Past the measured levels, the variance changes by at most this factor.
 
@@ -106,15 +107,16 @@ class _PowerLaw:
         cls, x: FloatArray, variance: FloatArray, error: FloatArray, step: float
     ) -> "_PowerLaw":
         # The offsets are those of video range, of a pure power and of sRGB.
-        shapes = np.array(list(product(np.arange(1, 3.01, 0.025), (-0.063, 0, 0.055))))
+        shapes = np.array([*_USUAL_SHAPES, *product(np.arange(1, 3.01, 0.05), (-0.063, 0, 0.055))])
         rounding = min(step**2 / 12, variance.min() / 2)
-        weight = 1 / (variance * np.hypot(error, 0.003))
+        weight = 1 / (variance * np.hypot(error, 0.001))
         terms = _terms(x, shapes[:, :1], shapes[:, 1:]) * weight[:, None]
         target = (variance - rounding) * weight
         both = (np.linalg.pinv(terms.swapaxes(1, 2) @ terms) @ (target @ terms)[..., None])[..., 0]
         photons_only = target @ terms / np.square(terms).sum(axis=1) * (1, 0)
         amounts = np.where((both >= 0).all(axis=1, keepdims=True), both, photons_only)
         misfit = np.square((terms @ amounts[..., None])[..., 0] - target).sum(axis=1)
+        misfit[len(_USUAL_SHAPES) :] += 8  # Another shape must fit clearly better.
         best = np.argmin(misfit)
         return cls(*shapes[best], *amounts[best], rounding)
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from noisebench.chart.layout import Chart
-from noisebench.image.arrays import Image
+from noisebench.image.arrays import BoolArray, Image
 from noisebench.image.encoding import Encoding, infer_step, infer_white
 from noisebench.measure.block import FEW_FRAMES, Range, Sums, reduce_block
 from noisebench.measure.guards.pixels import Pixels, screen
@@ -21,12 +21,8 @@ _KEPT_BYTES = 300 * 2**20
 class View:
     """Samples are buffered, and every 32 of them are reduced to sums."""
 
-    def __init__(
-        self, frame: Image, encoding: Encoding, chart: Chart | None, *, is_retry: bool = False
-    ) -> None:
+    def __init__(self, frame: Image, encoding: Encoding, chart: Chart | None) -> None:
         self.chart = chart
-        self.is_retry = is_retry
-        """It replaces a view in which the scene changed."""
         self.tiles = Tiles.choose(frame, encoding.bayer, chart, _VALUES)
         sample = self.tiles.sample(frame)
         white = encoding.white_level or infer_white(frame)
@@ -50,7 +46,7 @@ class View:
             self.whole_frames[self.frames // 8][:] = frame
         self.frames += 1
         if len(self._times) == len(self._buffer):
-            self._reduced = self._reduce(self._buffer[:_BLOCK], self.tiles)
+            self._reduced = self._reduce(self._buffer[:_BLOCK], self.tiles, self.watch.ignored)
             self._buffer[:_HELD_BACK] = self._buffer[_BLOCK:]
             del self._times[:_BLOCK]
 
@@ -63,12 +59,14 @@ class View:
             tiles = Tiles.choose(self.whole_frames[0], self._bayer, self.chart, values)
             stack = np.array([tiles.sample(frame) for frame in self.whole_frames])
             ignored = np.zeros(len(tiles.bands), bool)
-        sums, differences = self._reduce(stack, tiles)
+        sums, differences = self._reduce(stack, tiles, ignored)
         return screen(sums, differences, tiles.patches, ignored, self.range.step)
 
-    def _reduce(self, stack: Image, tiles: Tiles) -> tuple[Sums, Differences]:
+    def _reduce(self, stack: Image, tiles: Tiles, ignored: BoolArray) -> tuple[Sums, Differences]:
         """The totals so far, with the block in `stack`."""
-        sums, noise = reduce_block(stack, np.array(self._times[: len(stack)]), tiles, self.range)
+        sums, noise = reduce_block(
+            stack, np.array(self._times[: len(stack)]), tiles, self.range, ignored
+        )
         if self._reduced is None:
             return sums, Differences.of(noise, sums, tiles.patches, self.range.step)
         earlier, differences = self._reduced

@@ -27,7 +27,7 @@ def quiet_courses(
     control = np.ascontiguousarray(pixels[:, :: pixels.shape[1] // _CONTROL_PIXELS | 1])
     basis = np.linalg.svd(np.ones((frames, 1)))[0][:, 1:].astype(np.float32)
     least = frames // 2
-    for sums, independent in ((rows, bands), (motion, motion[0].size // 3)):
+    for sums, independent in ((rows, bands), (motion, motion[0].size // 2)):
         while (size := basis.shape[1]) > least:
             whitening = np.linalg.inv(np.linalg.cholesky(_gram(basis, control)))
             power, courses = np.linalg.eigh(whitening @ _gram(basis, sums) @ whitening.T)
@@ -97,15 +97,27 @@ def remove_bands(changes: FloatArray, signal: FloatArray, bands: IntArray) -> No
 
 
 def motion_patterns(mean: FloatArray) -> FloatArray:
-    """(channel, tile, pixel, 5): the first and second derivatives, less what light would change."""
-    down, across = np.gradient(mean, axis=(2, 3))
-    second = *np.gradient(across, axis=(2, 3)), np.gradient(down, axis=2)
-    patterns = np.stack([across, down, *second], axis=2).reshape(*mean.shape[:2], 5, -1)
+    """(channel, tile, pixel, 8): the image's 3×3 derivatives, less what light would change.
+
+    Together they make up any shift of under a pixel. The first two are the slopes.
+    """
+    across = _derivatives(mean.swapaxes(2, 3))
+    derivatives = [_derivatives(values.swapaxes(2, 3)) for values in across]
+    order = (1, 0), (0, 1), (2, 0), (0, 2), (1, 1), (2, 1), (1, 2), (2, 2)
+    patterns = np.stack([derivatives[x][y] for x, y in order], axis=2)
+    patterns = patterns.reshape(*patterns.shape[:3], -1)
     patterns -= patterns.mean(axis=3, keepdims=True)
     level = mean.reshape(*mean.shape[:2], 1, -1) - mean.mean(axis=(2, 3), keepdims=True)
     level /= np.linalg.norm(level, axis=3, keepdims=True) + np.float32(1e-20)
     patterns -= (patterns * level).sum(axis=3, keepdims=True) * level
     return patterns.swapaxes(2, 3)
+
+
+def _derivatives(values: FloatArray) -> tuple[FloatArray, FloatArray, FloatArray]:
+    """`values`, and their first and second derivatives down the tiles."""
+    curvature = np.zeros_like(values)
+    curvature[:, :, 1:-1] = np.diff(values, 2, axis=2)
+    return values, np.gradient(values, axis=2), curvature
 
 
 def shake_power(motion: FloatArray, patterns: FloatArray) -> float:

@@ -32,7 +32,8 @@ REMEDIES = {
 }
 """By the finding's kind."""
 
-_LEAST_EFFECT = 0.02  # On the variance, had the change been counted as noise.
+_LEAST_LIGHT = 0.003  # Rms.
+_LEAST_EFFECT = 0.004  # On the variance, had the change been counted as noise.
 
 
 def finding(
@@ -83,14 +84,17 @@ class Tally:
 def bench_findings(bench: Bench, views: Sequence[Pixels]) -> Iterator[Finding]:
     """The faults in `bench`, the mean over `views`."""
 
-    def matters(relative_variance: float) -> bool:
-        return relative_variance > 0.002**2 and relative_variance * bench.visibility > _LEAST_EFFECT
+    samples = sum(view.level.size * view.sums.freedom for view in views)
+    least_effect = max(_LEAST_EFFECT, 5 / np.sqrt(samples))
+
+    def matters(power: float) -> bool:
+        return bool(power > _LEAST_LIGHT**2 and power * bench.visibility > least_effect)
 
     # Bands that do not fit the frame a whole number of times also move its mean a little.
     if matters(bench.flicker) and bench.flicker > bench.bands / 4:
         size = np.sqrt(bench.flicker)
         yield finding("flicker", size, f"The light flickers by {size:.1%} rms. That was taken out.")
-    if matters(bench.bands):
+    if matters(bench.bands) and bench.bands > bench.flicker / 100:
         size = np.sqrt(bench.bands)
         message = f"Bands of {size:.1%} rms roll through the picture. They were taken out."
         yield finding("banding", size, message)
@@ -134,7 +138,7 @@ def _clipping(view: Pixels) -> Iterator[Finding]:
 
 def profile_findings(profile: Profile, bench: Bench) -> Iterator[Finding]:
     """What limits the use of `profile`."""
-    if (codec := profile.capture.compression) or bench.seams > 0.08:
+    if (codec := profile.capture.compression) or min(bench.seams, bench.neighbors) > 0.08:
         cause = f"went through lossy {codec}" if codec else "show the 8×8 blocks of a lossy codec"
         message = (
             f"The frames {cause}, which reshapes the noise. The profile is that of the result."

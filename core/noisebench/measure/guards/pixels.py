@@ -34,6 +34,8 @@ class Pixels:
     hot: BoolArray
     weight: FloatArray
     """(channel): one over the squared relative error that a pixel's variance counts for."""
+    least_slope: float
+    """Squared slope over noise variance in the flattest tiles, per pixel²."""
 
 
 def level_bins(key: FloatArray, low: float, high: float, count: int = LEVEL_BINS) -> IntArray:
@@ -57,13 +59,15 @@ def screen(
     key = np.where(np.abs(level - around) < 4.3 * level_error, around, level)
     margin = 3 * (highest - lowest) + 6 * level_error + step
     spike = (level > highest + margin) | (level < lowest - margin)
-    # The range of the neighbors, less what noise puts there: a measure of slope and of curvature.
-    steepness = np.square(np.maximum(highest - lowest - 4 * level_error, 0))
+    # The range of the neighbors, less what noise puts there, shows thin lines as well as slopes.
+    roughness = np.square(np.maximum(highest - lowest - 4 * level_error, 0))
     watched = ~ignored[:, None, None]
     frozen = _frozen(variance, sums.freedom, step)
 
     hot, usable = np.zeros((2, *shape), bool)
     weight = np.zeros(shape[0])
+    down, across = np.gradient(level, axis=(2, 3))
+    slope = down**2 + across**2 - level_error**2
     for c in range(shape[0]):
         fair = watched & ~spike[c]
         if not fair.any():
@@ -74,25 +78,29 @@ def screen(
         typical = np.maximum(_without_peaks(typical), step**2 / 4 + 1e-30)[bins]
         ratio = variance[c] / typical / (1 + 0.55 / sums.freedom)
         candidate = fair & clean & ~frozen[c]
-        flat = steepness[c] < 9 * typical
-        far_out = ratio > _far_out(ratio[candidate & flat], sums.freedom)
-        # A shaking edge is no defect of the sensor.
-        hot[c] = watched & (spike[c] | (far_out & clean & flat))
+        flat = roughness[c] < 9 * typical
+        calm = flat | (sums.bench.shake == 0)  # A shaking edge is no defect of the sensor.
+        far_out = ratio > _far_out(ratio[candidate & calm], sums.freedom)
+        hot[c] = watched & (spike[c] | (far_out & clean & calm))
         candidate &= ~far_out
         if (
             sums.bench.neighbors / sums.frames > 0.1
             and (candidate & flat).sum() > candidate.sum() / 3
         ):
             candidate &= flat  # Demosaicing, sharpening and denoising all treat edges differently.
+        steepness = np.maximum(slope[c], 0) + roughness[c] / 100
         usable[c], variance[c] = _without_shake(
-            variance[c], steepness[c], bins, candidate, sums.freedom
+            variance[c], steepness, level[c], bins, candidate, sums.bench.shake > 0
         )
         weight[c] = _weight(variance[c], bins, usable[c], sums.freedom)
 
     sound = watched & ~hot & ~(frozen & (clipped == 0))
+    least_slope = float(np.quantile(slope.mean(axis=(2, 3), keepdims=True) / (local + 1e-30), 0.1))
     arrays = (level, key, variance, clipped, sound, usable, hot)
     flattened = (array.reshape(shape[0], -1) for array in arrays)
-    return Pixels(sums, differences, patches.ravel(), *flattened, weight=weight)
+    return Pixels(
+        sums, differences, patches.ravel(), *flattened, weight=weight, least_slope=least_slope
+    )
 
 
 def _neighbors(values: FloatArray) -> tuple[FloatArray, FloatArray, FloatArray]:
@@ -153,14 +161,28 @@ def _far_out(ratios: FloatArray, freedom: float) -> float:
 
 
 def _without_shake(
-    variance: FloatArray, steepness: FloatArray, bins: IntArray, use: BoolArray, freedom: float
+    variance: FloatArray,
+    steepness: FloatArray,
+    level: FloatArray,
+    bins: IntArray,
+    use: BoolArray,
+    shakes: bool,
 ) -> tuple[BoolArray, FloatArray]:
-    """Leave out steep pixels if they vary more than flat ones of the same level, and only then."""
-    expected = _bin_mean(variance, bins, use)[bins].astype(np.float32) + np.float32(1e-30)
-    steep = (steepness - _bin_mean(steepness, bins, use)[bins].astype(np.float32)) / expected * use
-    leverage = float(np.vdot(steep, steep))
-    excess = float(np.vdot(steep, variance / expected - 1))
-    if excess <= 5 * np.sqrt(2 / freedom * leverage):
+    """Leave out steep pixels if they vary more than flat ones of the same level, and only then.
+
+    In a microscope's image they are the only bright ones.
+    """
+    expected = _bin_mean(variance, bins, use).astype(np.float32)[bins] + np.float32(1e-30)
+    steep, brighter, noisier = (
+        (values - _bin_mean(values, bins, use).astype(np.float32)[bins]) * use / expected
+        for values in (steepness, level, variance)
+    )
+    # Even within a bin, a steep pixel may be noisier only because it is brighter.
+    steep -= brighter * (
+        np.vdot(steep, brighter) / (np.vdot(brighter, brighter) + np.float32(1e-30))
+    )
+    leverage, excess = float(np.vdot(steep, steep)), float(np.vdot(steep, noisier))
+    if excess <= (3 if shakes else 8) * np.linalg.norm(steep * noisier):
         return use, variance
     added = np.float32(excess / leverage) * steepness
     share = added / expected

@@ -14,6 +14,7 @@ MAX_SHAKE = 2.5
 
 _LIGHT_TOLERANCE = 0.12  # A tile may change by this share of its signal, as under bands.
 _CHANGED_SHARE = 0.25  # Of a tile's pixels; a few blinking ones must not count.
+_TOUCHED_SHARE = 0.04
 _TRACKED_PIXELS = 2_500_000
 
 
@@ -61,14 +62,15 @@ class Watch:
         probe -= self._probe * gain[..., None]
         outside = (np.abs(probe, out=probe) > allowed).sum(axis=2, dtype=np.uint8)
         changed = (outside.max(axis=0) > _CHANGED_SHARE * probe.shape[2]) & ~self.ignored
+        touched = outside.max(axis=0) > _TOUCHED_SHARE * probe.shape[2]
 
         if changed.any() or self._detail_differs(sample, gain):
             shift = self._registered(frame)
             if shift is not None and shift[2] > MAX_SHAKE * (2 if self._mosaic else 1):
-                return Change(changed, shift[:2])
+                return Change(touched, shift[:2])
             if shift is None and self._is_unrecognizable(sample):
                 return Change(~self.ignored)
-        return Change(changed) if changed.any() else None
+        return Change(touched) if changed.any() else None
 
     def _detail_differs(self, sample: Image, gain: FloatArray) -> bool:
         """Whether registration is worth its cost."""
