@@ -36,6 +36,8 @@ _TRANSFORM = np.kron(_BASIS, _BASIS)
 # A mosaic's two greens differ a little in gain. Their transform is blind to that checkerboard.
 _CHECKERBOARD = (1 - 2 * (_FREQUENCY % 2)) / SIDE
 _BLIND = _TRANSFORM - np.outer(_CHECKERBOARD, _CHECKERBOARD @ _TRANSFORM)
+# What is left of the last coefficient is mostly coarse detail; its neighbors stand in for it.
+_BLIND[:, -1] = _BLIND[:, -2] + _BLIND[:, -1 - SIDE]
 _GREEN_TRANSFORM = (_BLIND / np.linalg.norm(_BLIND, axis=0)).astype(np.float32)
 
 
@@ -74,14 +76,16 @@ class Blocks:
 
 def square_blocks(plane: Image, spacing: int, white: float, step: float) -> Blocks:
     """Blocks whose samples lie `spacing` pixels apart, spread evenly over `plane`."""
-    reach = (SIDE - 1) * spacing + 1
-    view = sliding_window_view(plane, (reach, reach))
-    # An odd stride meets every phase of a Bayer cell and of a codec's grid.
-    stride = max(3, _stride(view) | 1)
-    while np.gcd(stride, spacing) > 1:
-        stride += 2
-    squares = view[::stride, ::stride, ::spacing, ::spacing]
+    windows, stride = _windows(plane, spacing)
+    squares = windows[..., ::spacing, ::spacing]
     return _reduce(squares, _TRANSFORM, white, step, cover=(SIDE / stride) ** 2)
+
+
+def tiles(plane: Image, spacing: int, index: IntArray) -> FloatArray:
+    """All pixels under the `square_blocks` at `index`."""
+    windows, _ = _windows(plane, spacing)
+    picked = windows[np.unravel_index(index, windows.shape[:2])].astype(np.float32)
+    return np.asarray(np.where(np.abs(picked) < _MAX_LEVEL, picked, picked[:, :1, :1]))
 
 
 def green_blocks(mosaic: Image, bayer: Bayer, white: float, step: float) -> Blocks:
@@ -95,6 +99,16 @@ def green_blocks(mosaic: Image, bayer: Bayer, white: float, step: float) -> Bloc
     first = 1 if bayer[0] == "G" else 0  # So that a diamond's top corner is green.
     diamonds = view[::stride, first::stride][..., row + column, SIDE - 1 + column - row]
     return _reduce(diamonds, _GREEN_TRANSFORM, white, step, cover=2 * (SIDE / stride) ** 2)
+
+
+def _windows(plane: Image, spacing: int) -> tuple[Image, int]:
+    reach = (SIDE - 1) * spacing + 1
+    view = sliding_window_view(plane, (reach, reach))
+    # An odd stride meets every phase of a Bayer cell and of a codec's grid.
+    stride = max(3, _stride(view) | 1)
+    while np.gcd(stride, spacing) > 1:
+        stride += 2
+    return view[::stride, ::stride], stride
 
 
 def _stride(view: Image) -> int:
@@ -128,7 +142,7 @@ def _reduce(
         fine=power[2:],
         finest=coefficients[:, _FREQUENCY >= 12].T,
         overlap=max(1, 0.45 * cover),
-        clipped_share=float(np.mean(clipped & ((level < step) | (level > white - 2 * step) | ~noiseless))),
+        clipped_share=float(np.mean(clipped & ((level <= step) | (level >= 0.98 * white)))),
         noiseless_share=float(noiseless.mean()),
     )
     return blocks.take(np.flatnonzero(~clipped & ~noiseless))

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass, replace
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -15,9 +15,16 @@ _CURVE_EVIDENCE = 16.0
 _CURVE_MIN_GAP = 0.05
 _SLOPE_PRIOR = (0.9, 0.35)
 """Mean and spread of the variance's relative growth with the signal: 1 is pure photon noise."""
+_METHOD_ERROR = 0.007
+"""What the model of texture leaves unexplained, as a share of the variance."""
 _ROBUST_PASSES = 6
-LEN=1.0
-AMP=1.0
+
+
+class Black(NamedTuple):
+    """The range within which the black level lies, DN."""
+
+    least: float
+    most: float
 
 
 @dataclass(frozen=True)
@@ -57,7 +64,9 @@ class Scale:
 
     def __call__(self, level: FloatArray) -> FloatArray:
         above, span = np.clip(level, self.low, self.high) - self.low, self.high - self.low
-        return np.asarray(above / span + np.log1p(above / self.knee) / np.log1p(span / self.knee)) / 2
+        return (
+            np.asarray(above / span + np.log1p(above / self.knee) / np.log1p(span / self.knee)) / 2
+        )
 
 
 @dataclass(frozen=True)
@@ -82,16 +91,23 @@ class Smooth:
     level: FloatArray
     variance: FloatArray
     relative_error: FloatArray
+    widened: FloatArray
+    """The points' relative errors, widened for those that stand out."""
 
     def __call__(self, level: FloatArray) -> FloatArray:
         return np.asarray(np.interp(level, self.level, self.variance))
 
 
-def fit_line(points: Points, black: float) -> Line:
+def fit_line(points: Points, black: Black) -> Line:
     """The line, with a level² term if the points clearly show a pattern of gains."""
-    bent, error = _solve(points, black, bent=True)
-    if _PATTERN_EVIDENCE * error < bent.pattern < _MAX_PATTERN**2 and bent.slope > 0:
-        return bent
+    bent, _ = _solve(points, black, bent=True)
+    if bent.slope > 0:  # The pattern grows from black, which is about where the line reaches zero.
+        zero = float(np.clip(-bent.intercept / bent.slope, black.least, black.most))
+        # Texture grows with level² as well, so only the cleanest points can tell.
+        wary = replace(points, error=np.hypot(points.error, 3 * points.doubt))
+        bent, error = _solve(wary, Black(zero, black.most), bent=True)
+        if _PATTERN_EVIDENCE * error < bent.pattern < _MAX_PATTERN**2 and bent.slope > 0:
+            return bent
     line, _ = _solve(points, black, bent=False)
     if line.slope >= 0:
         return line
@@ -101,9 +117,9 @@ def fit_line(points: Points, black: float) -> Line:
 def fit_smooth(points: Points, scale: Scale) -> Smooth:
     """Gaussian-process regression of the variance's logarithm."""
     x, y = scale(points.level), np.log(points.variance)
-    gap = np.abs(x[:, None] - x) * np.sqrt(3) / LEN
+    gap = np.abs(x[:, None] - x) * np.sqrt(3)
     # Matérn 3/2, about a trend of unknown height and slope.
-    kernel = 25 + 4 * np.outer(x - 0.5, x - 0.5) + AMP * (1 + gap) * np.exp(-gap)
+    kernel = 25 + 4 * np.outer(x - 0.5, x - 0.5) + (1 + gap) * np.exp(-gap)
     doubt = points.doubt / points.variance
     error = widened = points.error / points.variance
     for _ in range(_ROBUST_PASSES):
@@ -111,7 +127,7 @@ def fit_smooth(points: Points, scale: Scale) -> Smooth:
         fitted = y.mean() + gain @ (y - y.mean())
         widened = _widened(error, y - fitted)
     spread = np.sqrt(np.maximum(np.diag(kernel - gain @ kernel), 0))
-    return Smooth(points.level, np.exp(fitted), spread)
+    return Smooth(points.level, np.exp(fitted), spread, widened)
 
 
 def line_holds(line: Line, smooth: Smooth, points: Points) -> bool:
@@ -120,7 +136,9 @@ def line_holds(line: Line, smooth: Smooth, points: Points) -> bool:
     gap = np.average(np.abs(on_line / on_curve - 1), weights=points.variance / points.error)
     # No sensor's variance stays level or falls, so then the line gets no benefit of the doubt.
     least_gap = _CURVE_MIN_GAP if line.slope else 0
-    return bool(points.misfit(on_line) - points.misfit(on_curve) < _CURVE_EVIDENCE or gap < least_gap)
+    return bool(
+        points.misfit(on_line) - points.misfit(on_curve) < _CURVE_EVIDENCE or gap < least_gap
+    )
 
 
 def _center(points: Points) -> tuple[float, float]:
@@ -130,16 +148,17 @@ def _center(points: Points) -> tuple[float, float]:
     return level, variance
 
 
-def _solve(points: Points, black: float, *, bent: bool) -> tuple[Line, float]:
+def _solve(points: Points, black: Black, *, bent: bool) -> tuple[Line, float]:
     """Robust weighted least squares; also the error of the level² term."""
     level, variance = _center(points)
-    unit = max(level - black, np.sqrt(variance))
+    unit = max(level - black.least, np.sqrt(variance))
     x = (points.level - level) / unit
-    squares = bent * ((points.level - black) / unit) ** 2
+    squares = bent * ((points.level - black.least) / unit) ** 2
     design = np.stack([x, np.ones_like(x), squares, points.doubt / variance], axis=1)
     y, error = points.variance / variance, points.error / variance
     # Levels too close together to show a slope get that of photon noise, with a wide error.
-    prior = np.diag([_SLOPE_PRIOR[1] ** -2, 1e-6, 1e-6, 1])
+    steepest = unit / max(level - min(black.most, points.level.min()), np.sqrt(variance))
+    prior = np.diag([max(_SLOPE_PRIOR[1], steepest - 1) ** -2, 1e-6, 1e-6, 1])
     widened = error
     for _ in range(_ROBUST_PASSES):
         weighted = design.T / widened**2
@@ -147,10 +166,13 @@ def _solve(points: Points, black: float, *, bent: bool) -> tuple[Line, float]:
         solution = covariance @ (weighted @ y + _SLOPE_PRIOR[0] * prior[0])
         widened = _widened(error, y - design @ solution)
     covariance *= max(1, np.sum(((y - design @ solution) / widened) ** 2) / max(len(y) - 2, 1))
+    covariance[:2, :2] += np.diag([_METHOD_ERROR**2] * 2)
     to_levels = variance * np.array([[1 / unit, 0], [-level / unit, 1]])
     slope, intercept = to_levels @ solution[:2]
     pattern, pattern_error = variance / unit**2 * np.array([solution[2], covariance[2, 2] ** 0.5])
-    line = Line(slope, intercept, pattern, black, to_levels @ covariance[:2, :2] @ to_levels.T)
+    line = Line(
+        slope, intercept, pattern, black.least, to_levels @ covariance[:2, :2] @ to_levels.T
+    )
     return line, pattern_error
 
 
