@@ -3,7 +3,7 @@
 from noisebench.tone.compensation import COMPENSATIONS, Response
 from noisebench.tone.curves import Gamma, Hill, Log, ToneCurve
 from noisebench.tone.mapper import ToneMapper, histogram, tone_map
-from noisebench.tone.quality import psnr
+from noisebench.tone.output import psnr
 
 __all__ = [
     "COMPENSATIONS",

@@ -11,6 +11,8 @@ from noisebench.tone.prior import Prior
 
 COMPENSATIONS = ("bayes", "scaled", "none")
 """NBC2, NBC1, and the plain curve."""
+_MAX_ALPHA = 3
+"""A larger α means that the image has next to no bias, and would only tilt the curve."""
 
 
 class Response(NamedTuple):
@@ -51,8 +53,7 @@ class Posterior:
         likelihood, (shares, trust, _) = self.likelihood, self.prior
         clean = self.plain[likelihood.entries]
         mean = likelihood.over_nodes(shares * clean) / likelihood.over_nodes(shares)
-        mean, trust = likelihood.at_levels(mean), likelihood.at_levels(trust)
-        table = self.plain + trust * (mean - self.plain)
+        table = self.plain + likelihood.at_levels(trust) * (likelihood.at_levels(mean) - self.plain)
         # Where noise grows with level, a reading far below black would otherwise come out bright.
         return np.minimum.accumulate(table[::-1])[::-1]
 
@@ -71,8 +72,8 @@ class Posterior:
         alpha = seen @ (centered * error) / (seen @ centered**2 + 1e-30)
         # The variance forgives a constant error. The squared error does not: it would be back at
         # the plain curve's at twice its own best α.
-        limit = 1.5 * seen @ (b * error) / (seen @ b**2 + 1e-30)
-        return np.clip(self.plain - np.clip(alpha, min(limit, 0), max(limit, 0)) * bias, 0, 1)
+        limit = np.clip(1.5 * seen @ (b * error) / (seen @ b**2 + 1e-30), -_MAX_ALPHA, _MAX_ALPHA)
+        return np.asarray(self.plain - np.median([0, alpha, limit]) * bias).clip(0, 1)
 
     def squared_error(self, compensation: str) -> float:
         """The mean squared error to expect of `table`."""

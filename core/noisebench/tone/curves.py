@@ -74,7 +74,7 @@ def tabulate(curve: ToneCurve, x: FloatArray) -> FloatArray:
         raise NoisebenchError(f"The curve falls at x = {x[falling.argmax()]:.4g}. {advice}")
     if y[-1] <= y[0] and x[-1] - x[0] == 1:
         raise NoisebenchError(f"The curve is flat. {advice}")
-    return np.clip(y, 0, 1)
+    return y.clip(0, 1)
 
 
 def _evaluate(curve: ToneCurve, x: FloatArray) -> FloatArray:

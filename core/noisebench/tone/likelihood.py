@@ -1,6 +1,5 @@
 """P(observed level | clean level) of one channel, as a banded matrix on a grid of levels."""
 
-from functools import cache
 from math import erfc
 
 import numpy as np
@@ -15,6 +14,9 @@ _SMEAR = 0.4
 """Standard deviations."""
 _POOL = 3.0
 """Standard deviations over which `pooled` sums, each way."""
+_Z = np.linspace(-_REACH, _REACH, 2001)
+_CDF = np.array([erfc(-z / 2**0.5) / 2 for z in _Z])
+"""The normal distribution at `_Z`. Interpolating in it is several times faster than erfc."""
 
 
 class Likelihood:
@@ -64,8 +66,8 @@ class Likelihood:
         lowest = np.minimum.accumulate((means - _REACH * self.sigma)[::-1])[::-1]
         starts = np.searchsorted(highest, lower)
         # Whole vector registers make the products several times faster.
-        width = min(-((starts - np.searchsorted(lowest, upper)).min() // 32) * 32, len(starts))
-        self.starts = np.minimum(starts, len(starts) - width)
+        width = min(-((starts - np.searchsorted(lowest, upper)).min() // 32) * 32, len(lower))
+        self.starts = np.minimum(starts, len(lower) - width)
         self.band = _gaussian_band(lower, upper, means, self.sigma, self.starts, width)
         self.band *= parts[:, None]
         """`band[cell, k]` is P(cell | node `starts[cell] + k`)."""
@@ -95,7 +97,7 @@ class Likelihood:
         columns = self.columns()
         errors = per_cell[:, None] - about[columns]
         bias, square = (np.bincount(columns.flat, (self.band * errors**n).flat) for n in (1, 2))
-        return bias, square - bias**2
+        return np.asarray(bias, float), np.asarray(square - bias**2, float)
 
     def columns(self) -> IntArray:
         """The node of each element of `band`."""
@@ -105,7 +107,9 @@ class Likelihood:
         """P(cell | `node`) for each cell."""
         column = node - self.starts
         cells = np.flatnonzero((column >= 0) & (column < self.band.shape[1]))
-        return np.bincount(cells, self.band[cells, column[cells]], len(self.nodes))
+        chances = np.zeros(len(self.nodes))
+        chances[cells] = self.band[cells, column[cells]]
+        return chances
 
 
 def _choose_nodes(levels: FloatArray, sigma: FloatArray, black: int) -> IntArray:
@@ -122,20 +126,14 @@ def _choose_nodes(levels: FloatArray, sigma: FloatArray, black: int) -> IntArray
 
 def _before_clipping(nodes: FloatArray, sigma: FloatArray) -> FloatArray:
     """Where noise must be centered to have each node for its mean once it is clipped."""
-    centers, clipped = _clipped_means()
+    usual = (_Z > -3.5) & (_Z < 4)
+    centers = _Z[usual]
+    clipped = centers * _CDF[usual] + np.exp(-(centers**2) / 2) / (2 * np.pi) ** 0.5
     above, below = (
         np.interp(room / sigma, clipped, clipped - centers)
         for room in (nodes - nodes[0], nodes[-1] - nodes)
     )
     return np.asarray(nodes + sigma * (below - above))
-
-
-@cache
-def _clipped_means() -> tuple[FloatArray, FloatArray]:
-    """Centers of unit normal noise, and the means that they have when clipped at 0."""
-    centers = np.linspace(-3.5, 4, 76)
-    passing = np.array([erfc(-center / 2**0.5) / 2 for center in centers])
-    return centers, centers * passing + np.exp(-(centers**2) / 2) / (2 * np.pi) ** 0.5
 
 
 @kernel
@@ -151,11 +149,16 @@ def _gaussian_band(
     for cell in range(len(starts)):
         for k in range(width):
             node = starts[cell] + k
-            low = (lower[cell] - means[node]) / sigma[node]
-            high = (upper[cell] - means[node]) / sigma[node]
-            if low < _REACH and high > -_REACH:
-                band[cell, k] = (erfc(low * 0.5**0.5) - erfc(high * 0.5**0.5)) / 2
+            low = _normal_cdf((lower[cell] - means[node]) / sigma[node])
+            band[cell, k] = _normal_cdf((upper[cell] - means[node]) / sigma[node]) - low
     return band
+
+
+@kernel
+def _normal_cdf(z: float) -> float:
+    position = (min(max(z, -_REACH), _REACH) / _REACH + 1) * (len(_Z) // 2)
+    below = min(int(position), len(_Z) - 2)
+    return float(_CDF[below] + (position - below) * (_CDF[below + 1] - _CDF[below]))
 
 
 @kernel

@@ -8,15 +8,15 @@ from numpy.typing import ArrayLike, DTypeLike
 from noisebench.errors import NoisebenchError
 from noisebench.files import StrPath
 from noisebench.image.arrays import FloatArray, Image
-from noisebench.image.channels import Bayer, planes
+from noisebench.image.channels import planes
 from noisebench.image.display import demosaic
 from noisebench.image.encoding import Picture
 from noisebench.model.profile import Profile
 from noisebench.sources import read_picture
 from noisebench.tone.compensation import COMPENSATIONS, Posterior, Response
 from noisebench.tone.curves import ToneCurve, tabulate
+from noisebench.tone.denoise.denoiser import Denoiser
 from noisebench.tone.denoise.nlm import non_local_means
-from noisebench.tone.denoise.stabilized import Denoiser
 from noisebench.tone.prior import check_histograms, estimate_prior, given_prior
 from noisebench.tone.scale import Scale
 from noisebench.tone.scene import Scene

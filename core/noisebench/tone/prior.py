@@ -57,7 +57,7 @@ def estimate_prior(likelihood: Likelihood, counts: FloatArray) -> Prior:
 def _without_pinned(likelihood: Likelihood, counts: FloatArray) -> FloatArray:
     """`counts` less the pixels that sit at either end with no noise: blown out, or masked."""
     noisy, last = counts.copy(), len(counts) - 1
-    for end, node in ((0, likelihood.lit.argmax()), (last, last)):
+    for end, node in ((0, int(likelihood.lit.argmax())), (last, last)):
         near = np.abs(likelihood.nodes - likelihood.nodes[node]) <= 2 * likelihood.sigma[node]
         near[end] = False
         chances, seen = likelihood.of_node(node), counts[near].sum()
@@ -78,16 +78,19 @@ def _deconvolve(
     """EM with Nesterov's momentum, applied to ratios so that shares stay positive."""
     tiny = np.float32(1e-20)  # Keeps clear of denormal numbers, which are slow.
     shares, gain = guess.copy(), np.zeros_like(guess)
+    cells, width = np.flatnonzero(observed), band.shape[1]
+    ratios = np.zeros_like(observed)
     for iteration in range(iterations):
-        for cell in range(len(band)):
-            if observed[cell] > 0:
-                row, part, update = band[cell], guess[starts[cell] :], gain[starts[cell] :]
-                expected = tiny
-                for k in range(len(row)):
-                    expected += row[k] * part[k]
-                ratio = observed[cell] / expected
-                for k in range(len(row)):
-                    update[k] += ratio * row[k]
+        # Two loops rather than one, so that the processor can overlap the cells.
+        for cell in cells:
+            start, expected = starts[cell], tiny
+            for k in range(width):
+                expected += band[cell, k] * guess[np.uint64(start + k)]
+            ratios[cell] = observed[cell] / expected
+        for cell in cells:
+            start, ratio = starts[cell], ratios[cell]
+            for k in range(width):
+                gain[np.uint64(start + k)] += ratio * band[cell, k]
         momentum = np.float32(max(iteration - 1, 0) / (iteration + 2))
         for node in range(len(guess)):
             share = guess[node] * gain[node]
@@ -128,7 +131,7 @@ def given_prior(
     """
     bins, step = len(histogram), scale.step
     per_level = np.arange(bins + 1) - 0.5
-    readings = [np.linspace(-step / 2, scale.white + step / 2, bins + 1)]
+    readings: list[FloatArray] = [np.linspace(-step / 2, scale.white + step / 2, bins + 1)]
     if scale.white > 1 and bins == round(scale.white) + 1:
         readings = [per_level]
     elif scale.white > 1 and not histogram[round(scale.white) + 1 :].any():
@@ -137,7 +140,7 @@ def given_prior(
     def on_nodes(edges: FloatArray) -> FloatArray:
         halfway = (likelihood.nodes[:-1] + likelihood.nodes[1:]) / 2
         below = np.interp(halfway, edges, np.r_[0, np.cumsum(histogram)]) * likelihood.lit[:-1]
-        return np.maximum(np.diff(np.r_[0, below, 1]), _FLOOR)
+        return np.diff(below, prepend=0, append=1).clip(_FLOOR)
 
     shares = max(map(on_nodes, readings), key=lambda p: counts @ np.log(likelihood.over_nodes(p)))
     return Prior(shares, np.ones(len(shares)), counts)

@@ -11,7 +11,7 @@ from noisebench.image.arrays import FloatArray, Image, IntArray
 from noisebench.image.channels import Bayer, planes
 from noisebench.image.encoding import infer_step
 from noisebench.kernels import in_bands, kernel
-from noisebench.tone.quality import full_scale
+from noisebench.tone.output import stored
 
 _FLOAT_CODES = 16384
 """Table entries from black to white for float data."""
@@ -52,11 +52,11 @@ class Scale:
     @cached_property
     def x(self) -> FloatArray:
         """The curve's argument at each entry."""
-        return np.clip((self.levels - self.black) / (self.white - self.black), 0, 1)
+        return np.interp(self.levels, (self.black, self.white), (0, 1))
 
     @cached_property
     def _below_black(self) -> int:
-        return ceil(_FLOAT_CODES * (self.black / (self.white - self.black)) ** 0.25)
+        return ceil(_FLOAT_CODES * sqrt(sqrt(self.black / (self.white - self.black))))
 
     def count(self, image: Image, bayer: Bayer | None) -> FloatArray:
         """Per channel, how many pixels lie at each entry. Large images are sampled by rows."""
@@ -81,11 +81,10 @@ class Scale:
         self, image: Image, bayer: Bayer | None, tables: FloatArray, dtype: np.dtype[np.generic]
     ) -> Image:
         """`image` through one table per channel. Table values run from 0 to 1."""
-        tables = tables * full_scale(dtype) + (0.0 if dtype.kind == "f" else 0.5)
         if not self.step:
             return self._interpolate(image, bayer, tables, dtype)
         entry = np.arange(np.iinfo(image.dtype).max + 1) // self.step
-        tables = tables.astype(dtype).take(entry, axis=1, mode="clip")
+        tables = stored(tables, dtype).take(entry, axis=1, mode="clip")
         if not bayer:
             return cv2.LUT(image, np.ascontiguousarray(tables.T[None]))
         result = np.empty(image.shape, dtype)
@@ -102,11 +101,11 @@ class Scale:
         jobs = list(zip(planes(image, bayer), planes(result, bayer), tables, strict=True))
 
         def band(start: int, stop: int) -> None:
-            for row in range(start, stop, 16):
-                rows = slice(row, min(row + 16, stop))
+            for row in range(start, stop, 32):
+                rows = slice(row, min(row + 32, stop))
                 for plane, out, table in jobs:
                     values = _between(table, self._positions(plane[rows].ravel()))
-                    out[rows] = values.reshape(out[rows].shape)
+                    out[rows] = stored(values, dtype).reshape(out[rows].shape)
 
         in_bands(band, max(len(plane) for plane, _, _ in jobs))
         return result

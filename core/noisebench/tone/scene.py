@@ -12,8 +12,8 @@ from noisebench.tone.scale import Scale
 
 _MEMORY = 32
 """Frames over which a still scene's histogram is averaged."""
-_COLOR_SAMPLES, _COLOR_BINS = 3000, 12
-_COLOR_DOUBT = 10
+_COLOR_SAMPLES, _COLOR_BINS = 1500, 12
+_COLOR_DOUBT = 5
 """Gray pixels added to each bin, so that a few stray colors do not decide it."""
 _COLOR_TOLERANCE = 0.15
 """A smaller change in variance leaves the tables alone, and so the picture still."""

@@ -31,13 +31,14 @@ def shrink(
     The noise of a coefficient is the pixel's `variance` times its entry in `spectra`, which is
     `(scales, 8, 8)`. Planes are float32, with sides that are multiples of 8.
     """
-    coarse = None
+    coarse, width = None, noisy.shape[1]
     if len(spectra) > 1:
         coarse, _ = shrink(_halved(noisy), _halved(variance), spectra[1:])
     estimate = noisy
     for wiener in (False, True):
-        flat = (plane.ravel() for plane in (noisy, estimate, variance, spectra[0]))
-        sums = _slide(*flat, noisy.shape[1], wiener).reshape(3, *noisy.shape)
+        sums = _slide(
+            noisy.ravel(), estimate.ravel(), variance.ravel(), spectra[0].ravel(), width, wiener
+        ).reshape(3, -1, width)
         estimate = sums[0] / sums[1]
         if coarse is not None:
             # Only the lower frequencies of the coarse result: its upper ones ring.

@@ -5,7 +5,7 @@ import numpy as np
 
 from noisebench.image.arrays import Image
 from noisebench.tone.denoise.tiles import split, surround
-from noisebench.tone.quality import full_scale
+from noisebench.tone.output import full_scale
 
 _PATCH, _SEARCH = 5, 15
 _STRENGTH = 0.9

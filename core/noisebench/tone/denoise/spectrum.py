@@ -29,7 +29,7 @@ def noise_spectra(profile: Profile) -> FloatArray:
         sigma = np.sqrt([_spectrum(_autocorrelation(profile, each), scale) for each in channels])
         between = _between_channels(profile, scale)
         spectra.append(np.einsum("oi,oj,ij,iuv,juv->ouv", mix, mix, between, sigma, sigma))
-    return np.maximum(np.stack(spectra, axis=1), 1e-4).astype(np.float32)
+    return np.asarray(np.maximum(np.stack(spectra, axis=1), 1e-4), np.float32)
 
 
 def _autocorrelation(profile: Profile, channel: int) -> FloatArray:

@@ -1,15 +1,20 @@
-"""How close a tone-mapped image is to its reference."""
+"""Tone-mapped images: how their pixels are stored, and how close they are to a reference."""
 
 import cv2
 import numpy as np
 
 from noisebench.errors import NoisebenchError
-from noisebench.image.arrays import Image
+from noisebench.image.arrays import FloatArray, Image
 
 
 def full_scale(dtype: np.dtype[np.generic]) -> float:
     """White in a tone-mapped image."""
     return 1.0 if dtype.kind == "f" else 2.0 ** (8 * dtype.itemsize) - 1
+
+
+def stored(values: FloatArray, dtype: np.dtype[np.generic]) -> Image:
+    """Outputs from 0 to 1 as pixels of `dtype`."""
+    return (values if dtype.kind == "f" else values * full_scale(dtype) + 0.5).astype(dtype)
 
 
 def psnr(result: Image, reference: Image, *, ignore_bias: bool = False) -> float:
