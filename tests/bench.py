@@ -5,6 +5,18 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+EVERY_FAULT = {
+    "flicker": 0.03,
+    "bands": 0.03,
+    "drift": 0.08,
+    "repeats": 0.3,
+    "blinking": 0.002,
+    "exposure": 1.6,
+    "shake": 0.4,
+}
+WORKING = np.linspace(0.10, 0.75, 27)
+"""The shares of the range over which errors are stated."""
+
 
 @dataclass
 class Bench:
@@ -48,6 +60,12 @@ class Bench:
             frames.append(frame)
         return frames
 
+    def truth(self, camera):
+        """The frames' true variance, as a function of the level."""
+        kept = (1 - self.smoothing) / (1 + self.smoothing)
+        rounded_again = 1 / 12 if self.row_noise or self.smoothing else 0
+        return lambda levels: (camera.variance(levels) + self.row_noise**2) * kept + rounded_again
+
     def _light(self, progress, index, rows, rng):
         swing = rng.normal() if self.random else np.sin(2.3 * index)
         phase = rng.uniform(0, 2 * np.pi) if self.random else 0.9 * index
@@ -76,5 +94,5 @@ def textured_scene(width=640, height=480, seed=0, grain=1.5):
 
 def worst_error(profile, truth):
     """Largest relative error of the variance from 10% to 75% of the range."""
-    levels = profile.gray(np.linspace(0.10, 0.75, 27) * profile.white_level)
+    levels = profile.gray(WORKING * profile.white_level)
     return float(np.abs(profile.variance(levels) / truth(levels) - 1).max())

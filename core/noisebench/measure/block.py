@@ -91,12 +91,20 @@ class Sums:
 
 
 def reduce_block(
-    stack: Image, times: IntArray, tiles: Tiles, levels: Range, ignored: BoolArray
+    stack: Image,
+    times: IntArray,
+    tiles: Tiles,
+    levels: Range,
+    ignored: BoolArray,
+    noise: FloatArray,
 ) -> tuple[Sums, FloatArray]:
-    """The sums of `stack`, samples of the frames at `times`, and what is left of it as noise."""
+    """The sums of `stack`, samples of the frames at `times`, and what is left of it as noise.
+
+    `noise` is room for that, shaped like `stack`: fresh memory would cost as much as the work.
+    """
     frames, side = len(stack), stack.shape[-1]
     low, high = count_clipped(stack, levels.white, levels.step)
-    noise = stack.astype(np.float32)
+    noise[:] = stack
     by_tile = noise.reshape(*noise.shape[:3], -1)
     mean = noise.mean(axis=0)
     noise -= mean
@@ -145,7 +153,7 @@ def reduce_block(
     passed = keep @ correlation @ keep
     memory = float(np.diagonal(correlation, 1).max())
     if memory and frames > FEW_FRAMES and _starts_noisy(pixels, passed):
-        return reduce_block(stack[1:], times[1:], tiles, levels, ignored)
+        return reduce_block(stack[1:], times[1:], tiles, levels, ignored, noise[1:])
 
     flicker, trend = _flicker_and_trend(brightness) if visibility > 1 else (0.0, (1.0, 1.0))
     bench = Bench(
@@ -217,9 +225,9 @@ def _course(
     frames, pixels = len(noise), noise.shape[-1] ** 2
     weight = ordinary.reshape(*ordinary.shape[:2], pixels).astype(np.float32)
     weight *= weight.mean(axis=2, keepdims=True) > 0.9
-    variance = np.empty(levels.shape, np.float32)
-    for frame, values in enumerate(noise):
-        variance[frame] = np.vecdot(np.square(values).reshape(weight.shape), weight)
+    variance = np.array(
+        [np.vecdot(np.square(each).reshape(weight.shape), weight) for each in noise]
+    )
     variance /= weight.sum(axis=2) * passed[:, None, None].clip(1e-6) + _TINY
     # Taking a course out mixes a little of every frame's noise into the others.
     mixing = np.square(keep) / np.diagonal(keep)[:, None].clip(1e-6)

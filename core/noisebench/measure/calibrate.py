@@ -1,7 +1,8 @@
 """Measure a source from its first frame to a finished Profile."""
 
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
 from itertools import islice
 from numbers import Integral
 from os import PathLike
@@ -10,6 +11,7 @@ import numpy as np
 
 from noisebench.chart import Chart
 from noisebench.errors import MeasurementError, NoisebenchError, SourceLostError
+from noisebench.files import StrPath
 from noisebench.image.arrays import Image
 from noisebench.image.encoding import Encoding
 from noisebench.measure import sensor
@@ -17,13 +19,13 @@ from noisebench.measure.calibration import LEAST_LIVE_FRAMES, Calibration, Snaps
 from noisebench.measure.guards.findings import finding
 from noisebench.model.capture import Capture
 from noisebench.model.profile import Profile
-from noisebench.sources import EmvaSource
+from noisebench.sources import EmvaSource, Recorder
 from noisebench.sources.base import Camera, Source
 
 MOST_LIVE_FRAMES = 300
 
 _CHECK_EVERY = 16  # Frames. By count, not by time, so that a seeded run stops at the same frame.
-_PROGRESS_PERIOD = 0.3  # Seconds.
+_PROGRESS_PERIOD = 0.25  # Seconds.
 _LEAST_BEFORE_LOSS = 8  # Frames.
 
 
@@ -37,14 +39,16 @@ def calibrate(
     black_level: float | None = None,
     dark: Iterable[Image] | None = None,
     flat: Iterable[Image] | None = None,
+    record: StrPath | None = None,
     progress: Callable[[Snapshot], None] | None = None,
 ) -> Profile:
     """The temporal noise of the camera that took `frames` of a static scene.
 
     A finite source is used to its end, and a live one until the variance is known to ±1% or for
     300 frames; `count` sets the number of frames instead. The chart is used if there is one.
-    `dark` frames (lens capped) and `flat` ones (even light) add the sensor's figures. `progress`
-    is called a few times a second. What cannot be trusted raises a `MeasurementError`.
+    `dark` frames (lens capped) and `flat` ones (even light) add the sensor's figures. `record`
+    names a new folder for a source's frames, which replays to the same profile. `progress` is
+    called a few times a second. What cannot be trusted raises a `MeasurementError`.
 
     >>> scene = np.linspace(100, 3000, 128) * np.ones((128, 1))
     >>> frames = np.random.default_rng(0).poisson(scene, (16, 128, 128))
@@ -52,41 +56,61 @@ def calibrate(
     1.0
     """
     _check_arguments(frames, count, chart)
-    if isinstance(frames, EmvaSource):
-        profile = sensor.calibrate_emva(frames)
-    else:
-        if isinstance(frames, Camera):
-            frames.lock()
-        source = frames if isinstance(frames, Source) else None
-        encoding = source.encoding if source is not None else Encoding()
-        calibration = Calibration(
-            encoding.override(bayer, black_level, white_level),
-            chart=chart,
-            capture=describe(source) if source is not None else Capture(),
+    source = frames if isinstance(frames, Source) else None
+    if record is not None and (source is None or isinstance(source, EmvaSource)):
+        raise NoisebenchError(
+            "Only a camera, stream, video or folder can be recorded. Leave out `record`."
         )
-        profile = _run(calibration, frames, count, progress)
+    if isinstance(source, EmvaSource):
+        profile = sensor.calibrate_emva(source, bayer=bayer, white_level=white_level)
+    else:
+        if isinstance(source, Camera):
+            source.lock()
+        encoding, capture = (
+            (Encoding(), Capture()) if source is None else (source.encoding, describe(source))
+        )
+        encoding = encoding.override(bayer, black_level, white_level)
+        calibration = Calibration(encoding, chart=chart, capture=capture)
+        with ExitStack() as stack:
+            if record is not None and source is not None:
+                frames = _recorded(source, stack.enter_context(Recorder(record, source)))
+            profile = _run(calibration, frames, source, count, progress)
     if dark is not None:
         profile = sensor.add_dark(profile, dark)
     return profile if flat is None else sensor.add_flat(profile, flat)
 
 
+def _recorded(frames: Iterable[Image], recorder: Recorder) -> Iterator[Image]:
+    for frame in frames:
+        recorder.add(frame)
+        yield frame
+
+
 def _run(
     calibration: Calibration,
     frames: Iterable[Image],
+    source: Source | None,
     count: int | None,
     progress: Callable[[Snapshot], None] | None,
 ) -> Profile:
-    is_open_ended = isinstance(frames, Source) and frames.live and count is None
-    dropped_before = _dropped(frames)
-    due, seen, is_lost = time.monotonic(), 0, False
+    is_live = source is not None and source.live
+    is_open_ended = is_live and count is None
+    lost_earlier = source.dropped if source is not None and is_live else 0
+
+    def dropped() -> int:
+        return 0 if source is None else max(source.dropped - lost_earlier, 0)
+
+    due, seen = time.monotonic(), 0
     try:
         for seen, frame in enumerate(
             islice(frames, MOST_LIVE_FRAMES if is_open_ended else count), 1
         ):
+            if getattr(source, "after_gap", False):
+                calibration.interrupt()
             calibration.add(frame)
             may_stop = is_open_ended and seen >= LEAST_LIVE_FRAMES and seen % _CHECK_EVERY == 0
             if may_stop or (progress and time.monotonic() >= due):
-                snapshot = calibration.snapshot(dropped=_dropped(frames) - dropped_before)
+                snapshot = calibration.snapshot(dropped=dropped())
                 if progress:
                     progress(snapshot)
                 if may_stop and snapshot.enough:
@@ -95,18 +119,11 @@ def _run(
     except SourceLostError:
         if seen < _LEAST_BEFORE_LOSS:
             raise
-        is_lost = True
-    profile = calibration.profile(dropped=_dropped(frames) - dropped_before)
-    if not is_lost:
-        return profile
-    message = f"The source was lost after {seen} frames. The profile rests on those."
-    return profile.replace(
-        findings=(*profile.findings, finding("source lost", seen, message, "warning"))
-    )
-
-
-def _dropped(frames: Iterable[Image]) -> int:
-    return frames.dropped if isinstance(frames, Source) else 0
+        message = f"The source was lost after {seen} frames. The profile rests on those."
+        loss = finding("source lost", seen, message, "warning")
+        profile = calibration.profile(dropped=dropped())
+        return profile.replace(findings=(*profile.findings, loss))
+    return calibration.profile(dropped=dropped())
 
 
 def _check_arguments(frames: object, count: object, chart: object) -> None:

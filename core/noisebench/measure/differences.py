@@ -12,7 +12,7 @@ from noisebench.model.patches import Histogram
 
 _REACH = 80  # Bins each side of 0.
 _BINS = 2 * _REACH + 1
-_FIRST_PAIRS, _LATER_PAIRS = 12, 2  # Per block: the shape is soon known.
+_FIRST_PAIRS, _LATER_PAIRS = 8, 1  # Per block: the shape is soon known.
 
 
 @dataclass(frozen=True, eq=False)

@@ -17,14 +17,11 @@ from noisebench.measure.groups import Pool
 from noisebench.measure.guards.findings import bench_findings, profile_findings
 from noisebench.measure.guards.pixels import Pixels
 from noisebench.measure.guards.steadiness import refuse_changing_gain
+from noisebench.measure.precision import precision
 from noisebench.model.capture import Capture
 from noisebench.model.findings import Finding
-from noisebench.model.intervals import Z95
 from noisebench.model.noise import Correlation
 from noisebench.model.profile import Profile
-
-WORKING_LEVELS = 0.10, 0.75
-"""The part of the range over which precision is stated."""
 
 
 def build_profile(
@@ -72,15 +69,6 @@ def build_profile(
     lossy = any(finding.kind == "compression" for finding in found)
     refuse_changing_gain(profile, views, lossy=lossy, shake=bench.shake**0.5)
     return profile.replace(findings=found, precision=precision(profile))
-
-
-def precision(profile: Profile) -> float:
-    """Widest relative half-width of the 95% interval, over the working levels that were measured."""
-    black = profile.black_level or 0
-    working = black + np.linspace(*WORKING_LEVELS, 14) * (profile.white_level - black)
-    low, high = np.transpose([channel.measured or (black, np.inf) for channel in profile.noise])
-    levels = working[:, None].clip(low, high)
-    return float(Z95 * (profile.variance_error(levels) / profile.variance(levels)).max())
 
 
 def refuse_clipped(frame: Image, sums: Sums) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 from noisebench.chart.layout import Chart
 from noisebench.errors import MeasurementError
 from noisebench.image.arrays import FloatArray, Image, IntArray
-from noisebench.image.channels import Bayer, cell_offsets, planes
+from noisebench.image.channels import Bayer, planes
 
 NO_PATCH = 24
 """The label of a pixel outside every patch."""
@@ -26,10 +26,10 @@ class Tiles:
     A sample has the axes (channel, tile, row, column).
     """
 
-    indices: IntArray
-    """Where each value of a sample lies in the flattened frame."""
+    bayer: Bayer | None
     bands: IntArray
     """Per tile, its row in the grid of tiles."""
+    columns: IntArray
     patches: IntArray
     """(tile, row, column): each pixel's patch, 0 to 23, or `NO_PATCH`."""
     steep: int
@@ -57,18 +57,20 @@ class Tiles:
         chosen = wanted[np.sort(np.unique(wanted, return_index=True)[1])][:count]
 
         bands, columns = np.divmod(chosen, grid[1])
-        y = (bands[:, None] * side + np.arange(side))[:, :, None]
-        x = (columns[:, None] * side + np.arange(side))[:, None, :]
-        if bayer:
-            cells = 2 * (y * frame.shape[1] + x)
-            offsets = [row * frame.shape[1] + column for row, column in cell_offsets(bayer)]
-        else:
-            cells, offsets = (y * frame.shape[1] + x) * len(channels), list(range(len(channels)))
-        return cls(np.add.outer(offsets, cells), bands, labels[y, x], len(steep))
+        return cls(bayer, bands, columns, _cut(labels, bands, columns, side), len(steep))
 
     def sample(self, frame: Image) -> Image:
-        values = frame.reshape(-1).take(self.indices, mode="wrap")  # Quicker than "raise".
-        return _finite(values)
+        side = self.patches.shape[-1] * (2 if self.bayer else 1)
+        column = _cut(frame, self.bands, self.columns, side).reshape(-1, side, *frame.shape[2:])
+        channels = cv2.split(column) if frame.ndim == 3 else planes(column, self.bayer)
+        return _finite(np.array(channels).reshape(-1, *self.patches.shape))
+
+
+def _cut(image: Image, bands: IntArray, columns: IntArray, side: int) -> Image:
+    """(tile, row, values of the row)."""
+    height, width = (length // side for length in image.shape[:2])
+    grid = image[: height * side, : width * side].reshape(height, side, width, -1)
+    return np.asarray(grid[bands, :, columns])
 
 
 def _finite(values: Image) -> Image:

@@ -34,6 +34,7 @@ class View:
         self._bayer = encoding.bayer
         self._room = int(np.clip(_KEPT_BYTES // frame.nbytes, 2, FEW_FRAMES))
         self._buffer = np.empty((_BLOCK + _HELD_BACK, *sample.shape), sample.dtype)
+        self._scratch = np.empty(self._buffer.shape, np.float32)
         self._times: list[int] = []
         self._reduced: tuple[Sums, Differences] | None = None
 
@@ -64,9 +65,13 @@ class View:
 
     def _reduce(self, stack: Image, tiles: Tiles, ignored: BoolArray) -> tuple[Sums, Differences]:
         """The totals so far, with the block in `stack`."""
-        sums, noise = reduce_block(
-            stack, np.array(self._times[: len(stack)]), tiles, self.range, ignored
+        times = np.array(self._times[: len(stack)])
+        room = (
+            self._scratch[: len(stack)]
+            if tiles is self.tiles
+            else np.empty(stack.shape, np.float32)
         )
+        sums, noise = reduce_block(stack, times, tiles, self.range, ignored, room)
         if self._reduced is None:
             return sums, Differences.of(noise, sums, tiles.patches, self.range.step)
         earlier, differences = self._reduced

@@ -24,18 +24,21 @@ def frame_correlation(noise: FloatArray, basis: FloatArray, times: IntArray) -> 
     inside = basis.T @ noise
     observed = (inside @ inside.T).astype(float).ravel()
     lags = np.abs(times[:, None] - times)
+    fresh = np.eye(size).ravel()
+    mean = observed @ fresh / size
+    # Most cameras have no memory, which the consecutive frames show at once.
+    consecutive = (basis.T @ (lags == 1) @ basis).ravel()
+    if (observed - mean * fresh) @ consecutive <= 0.01 * mean * (consecutive @ consecutive):
+        return independent
+
     recursive = _WEIGHTS[:, None, None] ** lags
     # A short run cannot tell the shapes apart, nor see where a long memory ends.
     moving = np.maximum(1 - lags / _WINDOWS[_WINDOWS <= size // 2, None, None], 0)
     shapes = np.concatenate([recursive[_WEIGHTS <= max(0.6, 1 - 3 / size)], moving])
 
     smooth = (basis.T @ shapes @ basis).reshape(len(shapes), -1)
-    fresh = np.eye(size).ravel()
     excess = smooth - np.outer(smooth @ fresh / size, fresh)
     norm = np.square(excess).sum(axis=1) + 1e-12
-    mean = observed @ fresh / size
-    if mean <= 0:
-        return independent
     # The smoothed part's variance, up to where it would leave no room for the fresh part.
     amount = np.clip(excess @ observed / norm, 0, mean * size / (smooth @ fresh))
     gain = amount * (2 * excess @ observed - amount * norm)

@@ -37,54 +37,54 @@ class Watch:
         self._frame, self._steep, self._black, self._mosaic = frame, tiles.steep, black, mosaic
         sample = tiles.sample(frame).astype(np.float32) - np.float32(black)
         self._probe = _probe(sample)
-        self._levels = self._probe.mean(axis=2)
+        self._signal = np.maximum(self._probe.mean(axis=2), np.float32(1e-30))
+        bright = np.argsort(-self._signal, axis=1)[:, : len(tiles.bands) // 2 | 1]
+        self._bright = np.arange(len(sample))[:, None], bright
         # Noise and a shift of two pixels both stay within the range of a pixel's neighborhood.
         reach = _probe(_local_range(sample))
         self._reach = np.maximum(reach, np.quantile(reach, 0.5, axis=2, keepdims=True))
         self._reach += np.median(reach) / 2 + (frame.dtype.kind != "f")
-        self._detail = _centered(sample[:, : self._steep])
-        self._structure = _energy(self._detail)
-        # Detail is real only if it stands clear of the noise, which the flattest tiles show.
-        quiet = np.quantile(_energy(_centered(sample)), 0.3)
-        self._distinct = self._structure > 6 * quiet
-        self._textured = _neighbor_likeness(self._detail) > 0.6
+        self._detail = _centered(self._probe[:, : self._steep])
+        self._structure = _products(self._detail, self._detail)
+        # Detail is real if it stands clear of the flattest tiles' noise, or is smooth like no noise.
+        everywhere = _centered(self._probe)
+        distinct = self._structure > 6 * np.quantile(_products(everywhere, everywhere), 0.3)
+        smooth = _products(self._detail[..., 1:], self._detail[..., :-1]) > 0.6 * self._structure
+        self._detailed = distinct | smooth
 
     def inspect(self, frame: Image, sample: Image) -> Change | None:
         """`None` if `frame` shows the reference's scene."""
-        probe = _probe(sample) - np.float32(self._black)
-        levels = probe.mean(axis=2)
-        signal = np.maximum(self._levels, 1e-30)
-        gain = np.clip(_middle(levels / signal, signal), 0.2, 5)[:, None]
-        unevenness = _middle(np.abs(levels / (gain * signal) - 1), signal)[:, None]
-        tolerance = np.clip(3 * unevenness, _LIGHT_TOLERANCE, 0.4) + np.abs(gain - 1) / 2
-        allowed = self._reach * np.maximum(gain, 1)[..., None]
-        allowed += (tolerance * signal)[..., None]
-        probe -= self._probe * gain[..., None]
-        outside = (np.abs(probe, out=probe) > allowed).sum(axis=2, dtype=np.uint8)
-        changed = (outside.max(axis=0) > _CHANGED_SHARE * probe.shape[2]) & ~self.ignored
-        touched = outside.max(axis=0) > _TOUCHED_SHARE * probe.shape[2]
+        probe = _probe(sample)
+        probe -= np.float32(self._black)
+        levels = np.einsum("cnp->cn", probe) / probe.shape[2]
+        detail = probe[:, : self._steep] - levels[:, : self._steep, None]
+        ratios = (levels / self._signal)[self._bright]
+        gain = _median(ratios).clip(0.2, 5)
+        unevenness = _median(np.abs(ratios / gain - 1))
+        tolerance = (3 * unevenness).clip(_LIGHT_TOLERANCE, 0.4) + np.abs(gain - 1) / 2
 
-        if changed.any() or self._detail_differs(sample, gain):
+        probe -= self._probe * gain[..., None]
+        np.abs(probe, out=probe)
+        probe -= self._reach * np.maximum(gain, 1)[..., None]
+        beyond = (probe > (tolerance * self._signal)[..., None]).view(np.uint8)
+        outside = np.einsum("cnp->cn", beyond).max(axis=0) / probe.shape[2]
+        is_changed = bool((outside[~self.ignored] > _CHANGED_SHARE).any())
+
+        # Registration costs milliseconds, so it is kept for frames whose detail differs.
+        error = detail - self._detail * gain[..., None]
+        differs = (_products(error, error) > self._structure / 4)[self._detailed]
+        if is_changed or differs.sum() > len(differs) / 4:
             shift = self._registered(frame)
             if shift is not None and shift[2] > MAX_SHAKE * (2 if self._mosaic else 1):
-                return Change(touched, shift[:2])
-            if shift is None and self._is_unrecognizable(sample):
-                return Change(~self.ignored)
-        return Change(touched) if changed.any() else None
+                return Change(np.ones_like(self.ignored), shift[:2])
+            if shift is None and self._is_unrecognizable(detail):
+                return Change(np.ones_like(self.ignored))
+        return Change(outside > _TOUCHED_SHARE) if is_changed else None
 
-    def _detail_differs(self, sample: Image, gain: FloatArray) -> bool:
-        """Whether registration is worth its cost."""
-        detail = _centered(sample[:, : self._steep].astype(np.float32))
-        differs = _energy(detail - self._detail * gain[..., None, None]) > self._structure / 4
-        watched = self._distinct | self._textured
-        return bool((differs & watched).sum() > watched.sum() / 4)
-
-    def _is_unrecognizable(self, sample: Image) -> bool:
-        detail = _centered(sample[:, : self._steep].astype(np.float32))
-        shared = np.einsum("cnyx,cnyx->n", detail, self._detail)
-        unlike = shared <= 0.2 * np.sqrt(_energy(detail) * self._structure)
-        watched = self._distinct | self._textured
-        return bool((unlike & watched).sum() > watched.sum() / 2)
+    def _is_unrecognizable(self, detail: FloatArray) -> bool:
+        perfect = np.sqrt(_products(detail, detail) * self._structure)
+        unlike = (_products(detail, self._detail) <= 0.2 * perfect)[self._detailed]
+        return bool(unlike.sum() > len(unlike) / 2)
 
     def _registered(self, frame: Image) -> FloatArray | None:
         """Shift (x, y) and typical distance of the scene's corners; `None` if they are lost."""
@@ -127,12 +127,9 @@ def _probe(sample: Image) -> FloatArray:
     return sample[:, :, 1::4].astype(np.float32).reshape(*sample.shape[:2], -1)
 
 
-def _middle(values: FloatArray, signal: FloatArray) -> FloatArray:
-    """Per channel, the median of `values` weighted by `signal`."""
-    order = np.argsort(values, axis=1)
-    channels = np.arange(len(values))
-    weight = np.cumsum(signal[channels[:, None], order], axis=1)
-    return np.asarray(values[channels, order[channels, (weight < weight[:, -1:] / 2).sum(axis=1)]])
+def _median(values: FloatArray) -> FloatArray:
+    """Per channel, as a column; a fraction of `np.median`'s cost on so few values."""
+    return np.sort(values, axis=1)[:, values.shape[1] // 2, None]
 
 
 def _local_range(sample: FloatArray) -> FloatArray:
@@ -142,16 +139,10 @@ def _local_range(sample: FloatArray) -> FloatArray:
     return np.asarray(spread, np.float32).reshape(padded.shape)[:, :, 2:-2]
 
 
-def _centered(sample: FloatArray) -> FloatArray:
-    return np.asarray(sample - sample.mean(axis=(2, 3), keepdims=True))
+def _centered(probe: FloatArray) -> FloatArray:
+    return np.asarray(probe - probe.mean(axis=2, keepdims=True))
 
 
-def _energy(sample: FloatArray) -> FloatArray:
-    """Per tile, the sum of squares."""
-    return np.asarray(np.einsum("cnyx,cnyx->n", sample, sample))
-
-
-def _neighbor_likeness(detail: FloatArray) -> FloatArray:
-    """Per tile, the correlation of adjacent pixels: high for texture, 0 for a sensor's noise."""
-    shared = np.einsum("cnyx,cnyx->n", detail[..., 1:], detail[..., :-1])
-    return np.asarray(shared / (_energy(detail) + 1e-30))
+def _products(first: FloatArray, second: FloatArray) -> FloatArray:
+    """Per tile, the sum of two probes' products."""
+    return np.asarray(np.einsum("cnp,cnp->n", first, second))
