@@ -20,7 +20,7 @@ from noisebench.sources import read_image
 from tests.core.chart.scenes import HARDSHIPS, LOOK_ALIKES, add_noise, card, view, worst_error
 
 TOLERANCE = 0.3  # Of the pitch, for every one of the 24 centers.
-SEED = 2027
+SEED = 5
 
 
 def ours(image, bayer):
@@ -92,7 +92,7 @@ def compare(sets, outcomes):
     for name, cases in sets:
         (our, our_time), (their, their_time) = score(ours, cases), score(opencv, cases)
         counts = [" / ".join(str(tally[key]) for key in outcomes) for tally in (our, their)]
-        yield name, len(cases), *counts, f"{their_time / our_time:.0f}×"
+        yield name, len(cases), *counts, f"{their_time / our_time:.1f}×"
 
 
 def main():

@@ -10,11 +10,12 @@ from noisebench.image.arrays import BoolArray, FloatArray, Image
 
 _STEP = 0.05  # Of the pitch, between samples.
 _REACH = 13  # Samples from the center: past the patch's outline, even if the grid is a little off.
-_CORE = 3
+_CORE = 3  # Samples from the center that give the color.
 _BOX = 5  # The measured box.
 _OFFSETS = np.arange(-_REACH, _REACH + 1, dtype=np.float32) * np.float32(_STEP)
-_CRISPEST = 13
-_WIDTH_TOLERANCE = 0.1  # Of the pitch.
+_SIZE_TOLERANCE = 0.15  # Of the size.
+_CRISPEST = 13  # Regions: just over half a chart.
+_DOUBTFUL = 0.1  # The weight of a middle that may be half a gap off.
 
 
 class Cells(NamedTuple):
@@ -32,6 +33,8 @@ class Cells(NamedTuple):
     """A flat region as large as the other patches ends here on all four sides."""
     centers: FloatArray
     """`(N, 2)`, px: the middle of that region."""
+    weights: FloatArray
+    """How far that middle deserves trust, up to 1."""
 
 
 def read_cells(pixels: Image, grid: FloatArray) -> Cells:
@@ -40,9 +43,11 @@ def read_cells(pixels: Image, grid: FloatArray) -> Cells:
     centers = grid.reshape(-1, 2)
     tiles = _rectify(pixels, centers, across, down)
     core, box = (slice(_REACH - size, _REACH + size + 1) for size in (_CORE, _BOX))
+    # Per place (n) and axis (a), a band (b) of samples (s) through the center, by channel (c).
     bands = np.stack([tiles[:, core], tiles[:, :, core].swapaxes(1, 2)], axis=1)
     profiles = np.einsum("nabsc->nasc", bands) / bands.shape[2]
     colors = profiles[:, 0, core].mean(axis=1)
+    lighter = np.einsum("nasc->nas", profiles - colors[:, None, None]) > 0
     departures = np.einsum("nasc->nas", np.abs(profiles - colors[:, None, None])) / len(colors.T)
     before, after, contrasts = _outline(departures)
     contrast = contrasts.min(axis=1)
@@ -54,13 +59,47 @@ def read_cells(pixels: Image, grid: FloatArray) -> Cells:
     widths = before + after
     outlined = inside & (contrast > 4 * roughness) & (widths > 0.5).all(axis=1)
     if outlined.any():
-        # The crispest set the size: soft blotches around a small chart may outnumber its patches.
-        crispest = np.argsort((8 * roughness - contrast)[outlined])[:_CRISPEST]
-        usual = np.median(widths[outlined][crispest], axis=0)
-        outlined &= (np.abs(widths - usual) < _WIDTH_TOLERANCE).all(axis=1)
+        sizes = (widths * np.linalg.norm([across, down], axis=2).T).reshape(grid.shape)
+        outlined &= _of_usual_size(sizes, outlined, crispness=contrast - 8 * roughness)
     shift = (after - before) / 2
     middles = centers + shift[:, :1] * across + shift[:, 1:] * down
-    return Cells(colors, _unevenness(tiles[:, box, box]), contrast, inside, outlined, middles)
+    weights = np.where(_ends_at_frame(lighter, before, after, outlined), 1, _DOUBTFUL)
+    return Cells(
+        colors, _unevenness(tiles[:, box, box]), contrast, inside, outlined, middles, weights
+    )
+
+
+def _of_usual_size(sizes: FloatArray, outlined: BoolArray, crispness: FloatArray) -> BoolArray:
+    """The crispest regions set the size: soft blotches may outnumber a small chart's patches."""
+    logs = _without_trend(np.log(np.maximum(sizes, 1e-3)), outlined.reshape(sizes.shape[:2]))
+    crispest = np.argsort(-crispness[outlined])[:_CRISPEST]
+    usual = np.median(logs[outlined][crispest], axis=0)
+    return np.asarray((np.abs(logs - usual) < _SIZE_TOLERANCE).all(axis=1))
+
+
+def _without_trend(sizes: FloatArray, outlined: BoolArray) -> FloatArray:
+    """Log sizes in pixels, less the steady change across the grid that perspective causes.
+
+    Sizes in pitches would not do: a column that is half covered would pass for a bend in the card.
+    """
+    for axis, index in enumerate(np.mgrid[: len(outlined), : len(outlined.T)]):
+        pairs = np.delete(outlined, 0, axis) & np.delete(outlined, -1, axis)
+        if pairs.any():
+            sizes = sizes - index[..., None] * np.median(np.diff(sizes, axis=axis)[pairs], axis=0)
+    return sizes.reshape(-1, 2)
+
+
+def _ends_at_frame(
+    lighter: BoolArray, before: FloatArray, after: FloatArray, outlined: BoolArray
+) -> BoolArray:
+    """Which regions are darker (or on a white card, lighter) outside, as most are.
+
+    A patch that matches the frame runs on to its neighbor's edge, which pulls its middle aside.
+    """
+    beyond = np.stack([_REACH - np.ceil(before / _STEP), _REACH + np.ceil(after / _STEP)], axis=2)
+    sides = np.take_along_axis(lighter, beyond.astype(int).clip(0, 2 * _REACH), axis=2)
+    frame_is_lighter = sides[outlined].sum() > sides[outlined].size / 2
+    return np.asarray((sides == frame_is_lighter).all(axis=(1, 2)))
 
 
 def _rectify(

@@ -7,7 +7,7 @@ import numpy as np
 from noisebench.chart.layout import GRID, REFLECTANCES
 from noisebench.image.arrays import BoolArray, FloatArray
 
-# The chart as cameras render it: linear or gamma-coded, exposed well or 2.5 times too long.
+# The chart as cameras render it: linear or gamma-coded, exposed well or three times too long.
 _RENDERINGS = np.array(
     [np.minimum(REFLECTANCES * over, 1) ** power for over in (1, 3) for power in (0.8, 0.3)]
 )
@@ -18,7 +18,7 @@ _RESPONSES = np.array(
 _GRAYS = np.concatenate(_RENDERINGS @ _RESPONSES.T, axis=1)
 _COLORS = np.concatenate([_RENDERINGS, _RENDERINGS[..., ::-1]])  # Red and blue may be swapped.
 _SLOPES = np.column_stack([np.ones(len(GRID)), GRID])
-_MIN_PATTERN = 0.25
+_MIN_PATTERN = 0.25  # Of the spread in lightness, left once the trend is out.
 _TINY = 1e-9
 
 

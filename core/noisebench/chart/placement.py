@@ -60,14 +60,15 @@ def settle(pyramid: list[Level], guess: Chart) -> Chart | None:
     centers = level.from_image(guess.centers)
     for _ in range(_MAX_ROUNDS):
         cells = read_cells(level.pixels, centers.reshape(ROWS, COLUMNS, 2))
-        if cells.outlined.sum() < _MIN_TO_FIT:
+        seen = cells.outlined
+        if seen.sum() < _MIN_TO_FIT:
             return None
-        fitted = locate(GRID, GRID[cells.outlined], cells.centers[cells.outlined])
+        fitted = locate(GRID, GRID[seen], cells.centers[seen], cells.weights[seen])
         centers, moved = fitted, np.abs(fitted - centers).max() * level.scale / pitch
         if moved < _SETTLED:
             break
     misfit = np.linalg.norm(cells.centers - centers, axis=1) * level.scale / pitch
-    trusted = cells.outlined & (misfit < _MAX_MISFIT)
+    trusted = seen & (misfit < _MAX_MISFIT)
     if not _is_chart(cells, trusted):
         return None
     return Chart(level.to_image(centers), _visible(cells, trusted, guess.visible))

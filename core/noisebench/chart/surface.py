@@ -14,7 +14,9 @@ _NEAR_HORIZON = 0.05
 _TINY = 1e-9
 
 
-def locate(wanted: FloatArray, nodes: FloatArray, points: FloatArray) -> FloatArray:
+def locate(
+    wanted: FloatArray, nodes: FloatArray, points: FloatArray, weights: FloatArray | float = 1.0
+) -> FloatArray:
     """Where the `wanted` places lie, given that `nodes` lie at `points`. All are `(N, 2)`.
 
     Perspective and bow are fitted together: a perspective fitted first takes up part of the bow,
@@ -24,7 +26,8 @@ def locate(wanted: FloatArray, nodes: FloatArray, points: FloatArray) -> FloatAr
     known, places, targets = nodes - middle, wanted - middle, (points - origin).T / (size + _TINY)
     divisor_terms = -(targets[..., None] * known).reshape(-1, 2)
     design = np.hstack([np.kron(np.eye(2), _monomials(known)), divisor_terms])
-    solution = _likeliest_fit(design, targets.ravel())
+    rows = np.broadcast_to(weights, targets.shape).ravel()
+    solution = _likeliest_fit(design * rows[:, None], targets.ravel() * rows)
     cubics, slopes = solution[:-2].reshape(2, -1), solution[-2:]
     divisor = np.maximum(1 + places @ slopes, _NEAR_HORIZON)
     return np.asarray(origin + size * (_monomials(places) @ cubics.T) / divisor[:, None])

@@ -45,6 +45,18 @@ def test_a_hand_comes_and_goes_and_then_the_chart_is_taken_away():
     assert follow_chart(np.full_like(image, 90), chart) is None
 
 
+@pytest.mark.parametrize("shade", [0, 35, 180])
+def test_a_card_sliding_across_does_not_drag_the_grid(shade):
+    image, centers = card()
+    chart, rng = Chart(centers), np.random.default_rng(0)
+    for edge in range(440, 360, -4):
+        image[:, edge:] = shade
+        frame = add_noise(image, 2, rng)
+        chart = follow_chart(frame, chart)
+        assert worst_error(chart.centers, centers) < 0.2
+        assert worst_error(find_chart(frame).centers, centers) < 0.2
+
+
 def test_a_real_burst_is_steady_with_its_covered_patches_marked(data):
     first, *others = map(read_image, sorted((data / "chart-burst").glob("*.png")))
     chart = find_chart(first)
