@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from noisebench.edges.rows import mirrored
 from noisebench.errors import NoisebenchError
 from noisebench.image.arrays import BoolArray, FloatArray, Image
 from noisebench.image.channels import Bayer, cell_offsets
@@ -75,6 +76,6 @@ class EdgeScore(ABC):
         if self.bayer:
             channels = [cell_offsets(self.bayer).index((y % 2, x % 2))]
             plane, x, y = plane[y % 2 :: 2, x % 2 :: 2], x // 2, y // 2
-        rows = np.clip([y, y, y, y - 1, y + 1], 0, plane.shape[0] - 1)
-        columns = np.clip([x, x - 1, x + 1, x, x], 0, plane.shape[1] - 1)
+        rows = [mirrored(row, plane.shape[0]) for row in (y, y, y, y - 1, y + 1)]
+        columns = [mirrored(column, plane.shape[1]) for column in (x, x - 1, x + 1, x, x)]
         return channels, plane[rows, columns].reshape(5, -1).astype(np.float32)

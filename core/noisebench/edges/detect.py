@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from noisebench.chart.layout import Chart
-from noisebench.edges import paper, pixel
+from noisebench.edges import contour, paper, pixel
 from noisebench.edges.base import Edges, EdgeScore, false_rate
 from noisebench.errors import NoisebenchError
 from noisebench.files import StrPath
@@ -22,11 +22,11 @@ MIN_SIDE = 3
 """A central difference spans three pixels of one color."""
 
 _SCORES: dict[str, type[EdgeScore]] = {
-    "contour": pixel.PixelScore,
+    "contour": contour.ContourScore,
     "pixel": pixel.PixelScore,
     "paper": paper.PaperScore,
 }
-_ALLOWANCES = {"contour": pixel.allowance, "pixel": pixel.allowance, "paper": paper.allowance}
+_ALLOWANCES = {"contour": contour.allowance, "pixel": pixel.allowance, "paper": paper.allowance}
 
 
 def detect_edges(

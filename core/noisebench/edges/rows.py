@@ -18,11 +18,17 @@ def with_channel_axis(image: Image) -> Image:
 
 
 @kernel
+def mirrored(index: int, length: int) -> int:
+    """An `index` just outside an axis, reflected about the first or last pixel."""
+    return max(length - 1 - abs(length - 1 - abs(index)), 0)
+
+
+@kernel
 def load_row(pixels: Image, y: int, out: FloatArray) -> None:
-    """Row `y` as planes in `out`, which is wider by a margin. The image's border is repeated."""
+    """Row `y` as planes in `out`, which is wider by a margin. The image is mirrored outward."""
     height, width, channels = pixels.shape
     margin = (out.shape[1] - width) // 2
-    row = pixels[min(max(y, 0), height - 1)].ravel()
+    row = pixels[mirrored(y, height)].ravel()
     if channels == 3:
         red, green, blue = out[0, margin:], out[1, margin:], out[2, margin:]
         for x in range(width):
@@ -33,7 +39,8 @@ def load_row(pixels: Image, y: int, out: FloatArray) -> None:
             gray[x] = row[x]
     for c in range(channels):
         for x in range(margin):
-            out[c, x], out[c, margin + width + x] = out[c, margin], out[c, margin + width - 1]
+            out[c, x] = out[c, margin + mirrored(x - margin, width)]
+            out[c, margin + width + x] = out[c, margin + mirrored(width + x, width)]
 
 
 def thin(scores: FloatArray, *, ridge: float, significant: float) -> tuple[BoolArray, BoolArray]:

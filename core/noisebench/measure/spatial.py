@@ -10,6 +10,7 @@ from noisebench.edges.pixel import PixelScore
 from noisebench.image.arrays import BoolArray, FloatArray, Image
 from noisebench.image.channels import planes
 from noisebench.measure.flat_tiles import SCENE_SIDE, difference_variance, flat_tiles, unclipped
+from noisebench.measure.pooling import measure_pooling
 from noisebench.model.profile import Profile
 from noisebench.model.spatial import DISPARITIES, Quantile, SpatialChannel, SpatialNoise
 
@@ -43,7 +44,10 @@ def measure_spatial(
     noise = SpatialNoise(ratios=_ratios(tiles, temporal, usable), channels=channels)
     # A clipped channel marks nothing, which would lower the quantiles for all other colors.
     whole = usable.sum(axis=0) == usable.sum(axis=0).max()
-    return noise.replace(tail=_tail(tiles[:, :, whole], profile.replace(spatial=noise)))
+    return noise.replace(
+        tail=_tail(tiles[:, :, whole], profile.replace(spatial=noise)),
+        pooling=measure_pooling(frames, profile, noise),
+    )
 
 
 def _ratios(

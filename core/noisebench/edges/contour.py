@@ -1,0 +1,140 @@
+"""The `contour` method: outlines, from evidence pooled over channels, scales and along each edge."""
+
+import math
+from functools import cached_property, lru_cache
+
+import cv2
+import numpy as np
+
+from noisebench.edges.base import Edges, EdgeScore, Reading, false_rate
+from noisebench.edges.chains import link
+from noisebench.edges.fusion import COARSEST_FLOOR, HANDOVERS, NOISE_ENERGY, fuse
+from noisebench.edges.gradients import CELL, Energy, gradient_energy, halve
+from noisebench.edges.rows import mirrored
+from noisebench.edges.scales import SCALES, Scale
+from noisebench.edges.surround import Surround, shading
+from noisebench.edges.table import Table, spatial_variance, variance_table
+from noisebench.image.arrays import FloatArray, Image
+from noisebench.image.channels import RGB
+from noisebench.image.display import demosaic
+from noisebench.model.profile import Profile
+
+
+class ContourScore(EdgeScore):
+    def at(self, confidence: float) -> Edges:
+        rate = false_rate(confidence)
+        return link(self._evidence[0], significant=_significant(rate), evidence=_enough(rate))
+
+    def measure(self, confidence: float) -> FloatArray:
+        limit = np.float32(_significant(false_rate(confidence)))
+        return np.asarray(np.sqrt(np.maximum(np.abs(self._evidence[0]) / limit, 1)) - 1)
+
+    def _inspect(self, x: int, y: int, rate: float) -> dict[str, Reading]:
+        """The step in each channel, at the scale where one stands out most."""
+        readings = []
+        for scale, variances in zip(SCALES, self._evidence[1], strict=True):
+            taps = scale.full_size
+            reach = np.arange(len(taps)) - len(taps) // 2
+            rows = [mirrored(row, self.image.shape[0]) for row in y + reach]
+            columns = [mirrored(column, self.image.shape[1]) for column in x + reach]
+            window = np.atleast_3d(self._pixels[np.ix_(rows, columns)])
+            steps = np.hypot(*(np.tensordot(each, window) for each in (taps, taps.T)))
+            limits = _limit(scale, variances[:, y // CELL, x // CELL], len(variances), rate)
+            readings.append((steps / scale.step_response, limits))
+        steps, limits = max(readings, key=lambda each: np.sum((each[0] / each[1]) ** 2))
+        names = RGB if self.bayer else self.profile.channels
+        return {
+            name: Reading(float(step), float(limit))
+            for name, step, limit in zip(names, steps, limits, strict=True)
+        }
+
+    @cached_property
+    def _pixels(self) -> Image:
+        """Mono or RGB. Each color of a mosaic is interpolated from its own pixels alone."""
+        if self.bayer is None:
+            return self.image
+        if self.image.dtype.kind != "f":
+            return demosaic(self.image, self.bayer)
+        code = np.float32(self.white / 65535)
+        codes = np.rint(self.image / code).clip(0, 65535).astype(np.uint16)
+        return demosaic(codes, self.bayer) * code
+
+    @cached_property
+    def _evidence(self) -> tuple[FloatArray, list[FloatArray]]:
+        """The score map, and per scale the variance that each cell's gradients were held to."""
+        half = halve(self._pixels)
+        pyramid = self._pixels, half, halve(half)
+        planes = np.array(cv2.split(pyramid[2]))
+        slopes, brightness = shading(list(planes)), cv2.pyrDown(planes.mean(axis=0))
+        pixel_noise = np.array(
+            [cv2.pyrDown(each) for each in _variances(self.profile, self.white).at(planes)]
+        )
+        gains, correlations = zip(*_gradient_noise(self.profile), strict=True)
+        noise = [gain[:, None, None] * pixel_noise for gain in gains]
+
+        def energy(octave: int, variance: FloatArray) -> Energy:
+            return gradient_energy(
+                pyramid[octave], SCALES[octave], variance, correlations[octave], slopes
+            )
+
+        # The coarser scales are taken against noise alone first, since they reveal the surround.
+        coarser = [energy(octave, noise[octave]) for octave in (1, 2)]
+        sensitivities = [(1 / each).sum(axis=0) for each in noise[1:]]
+        surround = Surround.of(coarser, sensitivities, brightness, slopes)
+        banding = _banding(pixel_noise, self.profile.step)
+        variances = [
+            surround.variance(each, scale) + scale.step_response**2 * banding
+            for each, scale in zip(noise, SCALES, strict=True)
+        ]
+        for each, before, after in zip(coarser, sensitivities, variances[1:], strict=True):
+            each.scale_by((1 / after).sum(axis=0) / before)
+        return fuse([energy(0, variances[0]), *coarser], len(planes)), variances
+
+
+def allowance(profile: Profile, levels: FloatArray, rate: float) -> FloatArray:
+    """The faintest long step in one channel that is significant on a plain surface, DN."""
+    count = len(profile.channels)
+    variances = np.stack([spatial_variance(profile, levels, c) for c in range(count)], axis=-1)
+    gains, _ = _gradient_noise(profile)[-1]
+    gradients = variances * (gains[[0, 1, 1, 2]] if profile.bayer else gains)
+    return _limit(SCALES[-1], gradients, len(gains), rate)
+
+
+def _significant(rate: float) -> float:
+    """A score that under half of `rate` of flat pixels reach, by simulation."""
+    return float(max(0.5, 0.16 * (-math.log(rate)) ** 1.6))
+
+
+def _enough(rate: float) -> float:
+    """The evidence that a chain needs, to keep chains in noise under the other half of `rate`."""
+    return 4 - 4.8 * math.log(rate)
+
+
+def _limit(scale: Scale, variance: FloatArray, channels: int, rate: float) -> FloatArray:
+    """The step in DN, in one channel whose gradient has `variance`, that `scale` alone finds."""
+    floor = (*(rule.floor for rule in HANDOVERS), COARSEST_FLOOR)[scale.octave]
+    weight = math.prod(rule.weight for rule in HANDOVERS[: scale.octave])
+    energy = NOISE_ENERGY[channels][1] * (floor + _significant(rate) / weight)
+    return np.asarray(np.sqrt(energy * variance) / scale.step_response)
+
+
+def _banding(variance: FloatArray, step: float) -> FloatArray:
+    """Variance of the false steps, DN², that rounding makes where no noise dithers it."""
+    return 2 * np.maximum(step**2 - 2 * variance, 0)
+
+
+@lru_cache(maxsize=8)
+def _variances(profile: Profile, white: float) -> Table:
+    values = variance_table(profile, white, spatial=True).values
+    if profile.bayer:
+        values = np.stack([values[0], (values[1] + values[2]) / 2, values[3]])
+    return Table(values, white)
+
+
+@lru_cache(maxsize=8)
+def _gradient_noise(profile: Profile) -> list[tuple[FloatArray, FloatArray]]:
+    """Per scale, each channel's gradient variance over its pixels', and their correlation."""
+    return [
+        (np.diag(each).astype(np.float32), each / np.sqrt(np.outer(np.diag(each), np.diag(each))))
+        for each in (scale.covariance(profile) for scale in SCALES)
+    ]

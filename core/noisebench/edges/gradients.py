@@ -1,0 +1,216 @@
+"""The pyramid, and the gradient's energy at one scale in units of its noise."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from noisebench.edges.rows import load_row, with_channel_axis
+from noisebench.edges.scales import Scale
+from noisebench.image.arrays import FloatArray, Image
+from noisebench.kernels import in_bands, kernel
+
+CELL = 8
+"""What varies slowly, such as the noise's size, is kept once in this many pixels each way."""
+
+
+class Energy(NamedTuple):
+    """χ² of the gradient at one scale, summed over channels, in its steepest direction."""
+
+    pixels: FloatArray
+    """A score map."""
+    pooled: FloatArray
+    """Its magnitude, averaged over blocks of 2×2."""
+    tensor: FloatArray
+    """`(3, rows of cells, width)`: the structure tensor's xx, yy and xy, summed down each cell."""
+
+    def scale_by(self, cells: FloatArray) -> None:
+        """Multiply `pixels` and `pooled` by a factor that is given per cell."""
+        for target in (self.pooled, self.pixels):
+            if cells.shape != target.shape:
+                cells = cv2.pyrUp(cells, dstsize=target.shape[::-1])
+            target *= cells
+
+
+def halve(image: Image) -> FloatArray:
+    """`cv2.pyrDown` into float32 `(H, W, channels)`: whole numbers would round the noise away."""
+    pixels = with_channel_axis(image)
+    height, width, channels = pixels.shape
+    half = np.empty(((height + 1) // 2, (width + 1) // 2, channels), np.float32)
+    in_bands(lambda start, stop: _halve(pixels, half, start, stop), len(half))
+    return half
+
+
+def gradient_energy(
+    level: Image, scale: Scale, variance: FloatArray, correlation: FloatArray, shading: FloatArray
+) -> Energy:
+    """The energy of one `level` of the pyramid, whose channels' noise has `correlation`.
+
+    Per channel and cell, `variance` is the gradient's on a flat area, and `shading` the slope to
+    be ignored, across and then down, in DN per full-size pixel.
+    """
+    pixels, weights = with_channel_axis(level), 1 / np.sqrt(variance)
+    taps = np.array([*scale.across[3:], *scale.along[2:]], np.float32)
+    whitening = np.linalg.inv(np.linalg.cholesky(correlation)).astype(np.float32)
+    fields = np.concatenate([weights, shading * np.float32(scale.pitch)])
+    inputs, cells = (pixels, CELL // scale.pitch, taps, whitening, fields), fields.shape[1]
+    height, width = pixels.shape[:2]
+    shapes = (height, width), ((height + 1) // 2, (width + 1) // 2), (3, cells, width)
+    energy = Energy(*(np.empty(shape, np.float32) for shape in shapes))
+    in_bands(lambda start, stop: _energy(*inputs, *energy, start, stop), cells)
+    return energy
+
+
+@kernel
+def _halve(pixels: Image, half: FloatArray, start: int, stop: int) -> None:
+    _, width, channels = pixels.shape
+    rows = np.empty((5, channels, width + 4), np.float32)
+    column_sums = np.empty(width + 4, np.float32)
+    planes = np.empty((channels, half.shape[1]), np.float32)
+    four, six, norm = np.float32(4), np.float32(6), np.float32(1 / 256)
+    for y in range(2 * start - 4, 2 * stop - 1):
+        load_row(pixels, y + 2, rows[(y + 2) % 5])
+        if y < 2 * start or y % 2:
+            continue
+        for c in range(channels):
+            r0, r1, r2 = rows[(y - 2) % 5, c], rows[(y - 1) % 5, c], rows[y % 5, c]
+            r3, r4, s, plane = rows[(y + 1) % 5, c], rows[(y + 2) % 5, c], column_sums, planes[c]
+            for x in range(width + 4):
+                s[x] = (r0[x] + r4[x] + four * (r1[x] + r3[x]) + six * r2[x]) * norm
+            for x in range(len(plane)):
+                outer, inner = s[2 * x] + s[2 * x + 4], s[2 * x + 1] + s[2 * x + 3]
+                plane[x] = outer + four * inner + six * s[2 * x + 2]
+        out, first = half[y // 2].ravel(), planes[0]
+        if channels == 3:
+            second, third = planes[1], planes[2]
+            for x in range(len(first)):
+                out[3 * x], out[3 * x + 1], out[3 * x + 2] = first[x], second[x], third[x]
+        else:
+            for x in range(len(first)):
+                out[x] = first[x]
+
+
+@kernel
+def _energy(
+    pixels: Image,
+    span: int,
+    taps: FloatArray,
+    whitening: FloatArray,
+    fields: FloatArray,
+    energy: FloatArray,
+    pooled: FloatArray,
+    tensor: FloatArray,
+    start: int,
+    stop: int,
+) -> None:
+    """Fill the rows of cells from `start` to `stop`. A cell is `span` pixels of this level."""
+    height, width, channels = pixels.shape
+    planes, cells, cell_columns = fields.shape
+    rows = np.empty((5, channels, width + 4), np.float32)
+    columns = np.empty((2, width + 4), np.float32)
+    gradients = np.empty((2, channels, width), np.float32)
+    stretched = np.empty((2, planes, cell_columns * span), np.float32)
+    for y in range(start * span - 2, start * span + 2):
+        load_row(pixels, y, rows[y % 5])
+    _stretch(fields, start, stretched[start % 2])
+    for cell in range(start, stop):
+        upper, lower = stretched[cell % 2], stretched[(cell + 1) % 2]
+        _stretch(fields, min(cell + 1, cells - 1), lower)
+        for sums in (tensor[0, cell], tensor[1, cell], tensor[2, cell]):
+            for x in range(width):
+                sums[x] = 0
+        for y in range(cell * span, min((cell + 1) * span, height)):
+            load_row(pixels, y + 2, rows[(y + 2) % 5])
+            for c in range(channels):
+                _filter_down(rows, y, c, taps, columns)
+                _filter_across(
+                    columns, taps, upper, lower, np.float32(y % span / span), c, gradients
+                )
+            _steepest(gradients, whitening, energy[y], tensor, cell)
+            if y % 2 or y == height - 1:
+                _pool(energy[y - y % 2], energy[y], pooled[y // 2])
+
+
+@kernel
+def _stretch(fields: FloatArray, row: int, out: FloatArray) -> None:
+    """Interpolate one `row` of each of the `fields` from cells to pixels, doubling it in turn."""
+    planes, _, cells = fields.shape
+    line, half = np.empty(out.shape[1] // 2 + 1, np.float32), np.float32(0.5)
+    for plane in range(planes):
+        source, target, count = fields[plane, row], out[plane], cells
+        while count < len(target):
+            for x in range(count):
+                line[x] = source[x]
+            line[count] = line[count - 1]
+            for x in range(count):
+                target[2 * x], target[2 * x + 1] = line[x], half * (line[x] + line[x + 1])
+            source, count = target, 2 * count
+
+
+@kernel
+def _filter_down(rows: FloatArray, y: int, c: int, taps: FloatArray, columns: FloatArray) -> None:
+    """Smooth and differentiate channel `c` of the five rows about `y`."""
+    d1, d2, s0, s1, s2 = taps[0], taps[1], taps[2], taps[3], taps[4]
+    r0, r1, r2 = rows[(y - 2) % 5, c], rows[(y - 1) % 5, c], rows[y % 5, c]
+    r3, r4, smooth, steep = rows[(y + 1) % 5, c], rows[(y + 2) % 5, c], columns[0], columns[1]
+    for x in range(len(smooth)):
+        v0, v1, v2, v3, v4 = r0[x], r1[x], r2[x], r3[x], r4[x]
+        smooth[x] = s0 * v2 + s1 * (v1 + v3) + s2 * (v0 + v4)
+        steep[x] = d1 * (v3 - v1) + d2 * (v4 - v0)
+
+
+@kernel
+def _filter_across(
+    columns: FloatArray,
+    taps: FloatArray,
+    upper: FloatArray,
+    lower: FloatArray,
+    share: np.float32,
+    c: int,
+    gradients: FloatArray,
+) -> None:
+    """Finish channel `c`'s gradients. Its fields lie `share` of the way from `upper` to `lower`."""
+    d1, d2, s0, s1, s2 = taps[0], taps[1], taps[2], taps[3], taps[4]
+    channels, zero = gradients.shape[1], np.float32(0)
+    for axis in range(2):
+        t0, t1, t2, t3, t4 = (s2, s1, s0, s1, s2) if axis else (-d2, -d1, zero, d1, d2)
+        v, out, field = columns[axis], gradients[axis, c], (axis + 1) * channels + c
+        weight_0, weight_1, slope_0, slope_1 = upper[c], lower[c], upper[field], lower[field]
+        for x in range(len(out)):
+            gradient = t0 * v[x] + t1 * v[x + 1] + t2 * v[x + 2] + t3 * v[x + 3] + t4 * v[x + 4]
+            slope = slope_0[x] + share * (slope_1[x] - slope_0[x])
+            # Only ever toward zero: a wrong estimate of the shading must not make a gradient.
+            gradient -= min(max(gradient, min(slope, zero)), max(slope, zero))
+            out[x] = gradient * (weight_0[x] + share * (weight_1[x] - weight_0[x]))
+
+
+@kernel
+def _steepest(
+    gradients: FloatArray, whitening: FloatArray, out: FloatArray, tensor: FloatArray, cell: int
+) -> None:
+    """The larger eigenvalue of each pixel's structure tensor (Di Zenzo), signed as a score."""
+    sum_xx, sum_yy, sum_xy = tensor[0, cell], tensor[1, cell], tensor[2, cell]
+    w00, half, last = whitening[0, 0], np.float32(0.5), len(whitening) - 1
+    # Mono passes through the same loop, with no weight on a second or third channel.
+    middle, rgb = last // 2, np.float32(last // 2)
+    w10, w11 = rgb * whitening[middle, 0], rgb * whitening[middle, middle]
+    w20, w21, w22 = rgb * whitening[last, 0], rgb * whitening[last, middle], rgb * whitening[-1, -1]
+    rx, gx, bx = gradients[0, 0], gradients[0, middle], gradients[0, last]
+    ry, gy, by = gradients[1, 0], gradients[1, middle], gradients[1, last]
+    for x in range(len(out)):
+        x0, x1, x2 = w00 * rx[x], w10 * rx[x] + w11 * gx[x], w20 * rx[x] + w21 * gx[x] + w22 * bx[x]
+        y0, y1, y2 = w00 * ry[x], w10 * ry[x] + w11 * gy[x], w20 * ry[x] + w21 * gy[x] + w22 * by[x]
+        xx, yy = x0 * x0 + x1 * x1 + x2 * x2, y0 * y0 + y1 * y1 + y2 * y2
+        xy, lean = x0 * y0 + x1 * y1 + x2 * y2, half * (xx - yy)
+        out[x] = np.copysign(half * (xx + yy) + np.sqrt(lean * lean + xy * xy), lean)
+        sum_xx[x] += xx
+        sum_yy[x] += yy
+        sum_xy[x] += xy
+
+
+@kernel
+def _pool(upper: FloatArray, lower: FloatArray, out: FloatArray) -> None:
+    out[-1] = (abs(upper[-1]) + abs(lower[-1])) / 2  # An odd width leaves half a block.
+    for x in range(len(upper) // 2):
+        left, right = abs(upper[2 * x]) + abs(lower[2 * x]), abs(upper[2 * x + 1])
+        out[x] = (left + right + abs(lower[2 * x + 1])) * np.float32(0.25)

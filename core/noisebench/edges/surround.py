@@ -1,0 +1,119 @@
+"""What an outline must stand out from, besides noise: shading, texture and bolder edges.
+
+A good camera resolves all of these, and a person draws none of them. Each is estimated once per
+cell, and then treated as more noise. Arrays are `(channels, rows, columns)` or `(rows, columns)`.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import cv2
+import numpy as np
+
+from noisebench.edges.gradients import CELL, Energy
+from noisebench.edges.scales import SCALES, Scale
+from noisebench.image.arrays import FloatArray
+
+_WINDOW = 5  # Cells. Edges fill less than half of it, so a median passes them by.
+_SHADING_MARGIN = 1.05
+_SHADING_DOUBT = 0.2  # Share of the median slope by which curved shading may depart from it.
+
+_NOISE_TEXTURE = {1: 0.36, 3: 1.73}  # By channels, what `_texture` reads on noise alone.
+_TEXTURE_ONSET = 1.3
+_TEXTURE_WEIGHT = 4.0
+_MOST_TEXTURE = 0.08  # As a step, in shares of the brightness: bold detail is never texture.
+
+_MASKING = 0.006  # Of an edge's power, spread around it. Hides sharpening halos and JPEG ringing.
+_FAINTEST = 0.04  # Of the contrast of the picture's bold edges...
+_FAINTEST_RANGE = 0.003, 0.02  # ...within these shares of the brightness.
+# Per scale, the weight of a blurred edge as noise. At a fine scale it would break into strands.
+_SOFTNESS = 100.0, 0.5, 0.0
+
+
+def shading(quarter: Sequence[FloatArray]) -> FloatArray:
+    """The local median slope of each quarter-size plane across, then of each down, DN per pixel."""
+    across, along = SCALES[2].across[1:-1] * _SHADING_MARGIN / 4, SCALES[2].along[1:-1]
+    slopes = []
+    for taps in ((across, along), (along, across)):
+        for plane in quarter:
+            cells = cv2.sepFilter2D(plane, -1, *taps)[::2, ::2]
+            if min(cells.shape) > 2:  # Mirroring has flattened the outermost cells.
+                cells = cv2.copyMakeBorder(cells[1:-1, 1:-1], 1, 1, 1, 1, cv2.BORDER_REPLICATE)
+            slopes.append(cv2.medianBlur(cells, _WINDOW))
+    return np.array(slopes)
+
+
+@dataclass(frozen=True, eq=False)
+class Surround:
+    """The disturbances at each cell."""
+
+    texture: FloatArray
+    """The factor by which grain, fur or foliage multiplies the noise's variance."""
+    step: FloatArray
+    """Variance of the height of steps that are not worth drawing, DN²."""
+    slope: FloatArray
+    """Variance of the shading that is left, (DN per pixel)²."""
+    softness: FloatArray
+    """Mean square slope of edges that are out of focus, (DN per pixel)²."""
+
+    @classmethod
+    def of(
+        cls,
+        energies: Sequence[Energy],
+        sensitivities: Sequence[FloatArray],
+        brightness: FloatArray,
+        slopes: FloatArray,
+    ) -> Self:
+        """From the middle and the coarse scale's `energies`, taken against noise alone.
+
+        `sensitivities` is their energy for a gradient of 1 in every channel.
+        """
+        channels, middle = len(slopes) // 2, SCALES[1]
+        tensor, coarse_tensor = (
+            _cell_tensor(*each) for each in zip(energies, SCALES[1:], strict=True)
+        )
+        power, coarse_power = (
+            (xx + yy) / (sensitivity * scale.pitch**2)
+            for (xx, yy, _), sensitivity, scale in zip(
+                (tensor, coarse_tensor), sensitivities, SCALES[1:], strict=True
+            )
+        )
+        # Above the darkest area, so that neither a black level nor haze hides faint edges.
+        brightness = brightness - brightness.min()
+        steps = power * (middle.pitch / middle.step_response) ** 2
+        bold = np.quantile(steps[::2, ::2], 0.98) ** 0.5 / max(brightness.mean(), 1e-12)
+        faintest = np.float32(np.clip(_FAINTEST * bold, *_FAINTEST_RANGE)) * brightness
+        most = (_MOST_TEXTURE * middle.step_response * brightness) ** 2 * sensitivities[0]
+        return cls(
+            texture=_spread(np.minimum(_texture(tensor, channels), 10 + most / channels), 0.8),
+            step=faintest**2 + _MASKING * _spread(steps, 1.2),
+            slope=_SHADING_DOUBT**2 / channels * (slopes**2).sum(axis=0),
+            # A sharp edge has twice the power at the middle scale, a blurred one just as much.
+            softness=np.maximum(_spread(1.6 * coarse_power - power, 1.2), 0),
+        )
+
+    def variance(self, noise: FloatArray, scale: Scale) -> FloatArray:
+        """Of the gradient at `scale`, from that of its `noise` alone."""
+        slope = self.slope + _SOFTNESS[scale.octave] * self.softness
+        return noise * self.texture + (scale.step_response**2 * self.step + scale.pitch**2 * slope)
+
+
+def _cell_tensor(energy: Energy, scale: Scale) -> list[FloatArray]:
+    span = CELL // scale.pitch
+    return [cv2.blur(each, (span + 1, 1))[:, ::span] / span for each in energy.tensor]
+
+
+def _texture(tensor: Sequence[FloatArray], channels: int) -> FloatArray:
+    """Edges and stripes have one direction and gaps between them; texture has neither."""
+    xx, yy, xy = tensor
+    mean, lean = (xx + yy) / 2, cv2.magnitude((xx - yy) / 2, xy)
+    smaller = np.maximum(mean - lean, 0)
+    busy = np.sqrt(smaller * np.sqrt(smaller * (mean + lean)))
+    everywhere = cv2.medianBlur(cv2.erode(busy, np.ones((3, 3), np.uint8)), _WINDOW)
+    excess = everywhere / _NOISE_TEXTURE[channels] - _TEXTURE_ONSET
+    return np.asarray(1 + _TEXTURE_WEIGHT * np.maximum(excess, 0))
+
+
+def _spread(cells: FloatArray, sigma: float) -> FloatArray:
+    return np.asarray(cv2.GaussianBlur(cells, (7, 7), sigma))
