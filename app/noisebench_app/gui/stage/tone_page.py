@@ -45,7 +45,7 @@ class TonePage(Page[TonePreview]):
     freeze_wanted = Signal()
 
     title = "Tone"
-    meaning = "The band around the curve misses the noise-free output of 1 pixel in {}."
+    meaning = "By the model, the band misses the noise-free output of 1 pixel in {}."
     needs_profile = "Compensation needs the camera's noise. Press Measure, or open a saved profile."
 
     def __init__(self, viewport: Viewport) -> None:
