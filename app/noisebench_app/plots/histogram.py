@@ -3,7 +3,6 @@
 import numpy as np
 
 from noisebench.image.arrays import FloatArray
-from noisebench.model import skellam
 from noisebench.model.profile import Profile
 from noisebench_app.plots.base import DASHED, channel_style
 from noisebench_app.plots.subject import ProfilePlot
@@ -18,6 +17,8 @@ class HistogramPlot(ProfilePlot):
         super().__init__("Difference between frames (DN)", "Share per bin")
 
     def draw(self, profile: Profile) -> None:
+        from noisebench.model import skellam  # SciPy is kept off the start-up path.
+
         patch, index = self.subject.patch, min(self.channel, len(profile.noise) - 1)
         if not patch:
             hint = "Click a patch in the image, the plot or the table."

@@ -24,6 +24,8 @@ class Source(ABC):
     """The lossy codec that the frames went through."""
     dropped = 0
     """Frames lost so far."""
+    after_gap = False
+    """Frames were skipped on purpose, as in a pause, just before the one yielded last."""
 
     @abstractmethod
     def __iter__(self) -> Iterator[Image]:
