@@ -66,7 +66,7 @@ def stretched(image, white=255):
 
 
 def photographs():
-    """None of these was used to choose a constant. The dark ones are linear and underexposed."""
+    """The denoiser was not tuned on these. The dark ones are linear and underexposed."""
     gray = ("moon", "brick", "text", "coins", "cell", "clock", "gravel", "shepp_logan_phantom")
     color = ("chelsea", "coffee", "rocket", "retina", "immunohistochemistry")
     for name in (*gray, *color):

@@ -56,7 +56,7 @@ class Hill(_Parametric):
 
     def __call__(self, x: ArrayLike) -> FloatArray:
         power, half = np.asarray(x, np.float64) ** self.exponent, self.midpoint**self.exponent
-        return (1 + half) * power / (power + half)
+        return np.asarray((1 + half) * power / (power + half))
 
 
 def tabulate(curve: ToneCurve, x: FloatArray) -> FloatArray:

@@ -10,15 +10,15 @@ from noisebench.kernels import kernel
 from noisebench.tone.likelihood import Likelihood
 from noisebench.tone.scale import Scale
 
-_ITERATIONS = 100
-"""With momentum, these do the work of over a thousand plain EM steps."""
+_ITERATIONS = 150
+"""With momentum, these do the work of thousands of plain EM steps."""
 _PROCESSED_ITERATIONS = 20
 """Behind a camera's own processing the likelihood is rough, and a closer fit only fits that."""
 _FLOOR = 1e-12
 """Share of every node, so that a level which the prior rules out still has a posterior."""
 _CHANCE = 12.0
 """Squared shifts, in σ², that sampling error alone gives the pixels of one pool, with margin."""
-_NEGLIGIBLE = 0.002
+_NEGLIGIBLE = 0.001
 """Mean squared shift, in σ², that is worth under 0.01 dB."""
 
 
@@ -35,6 +35,9 @@ def estimate_prior(likelihood: Likelihood, counts: FloatArray) -> Prior:
     """Deconvolve the noisy histogram, `counts` per cell, by expectation maximization."""
     noisy = counts if likelihood.processed else _without_pinned(likelihood, counts)
     start = likelihood.lit * likelihood.pooled(noisy) / likelihood.pooled(np.ones(len(noisy)))
+    # Noise hides whether pixels lie at black or just above it, yet steep curves tell them far
+    # apart. Taking dim for black is the usual mistake, so black has to earn its share.
+    start[likelihood.lit.argmax()] /= 4
     total = max(noisy.sum(), 1)
     fitted = _deconvolve(
         likelihood.band,

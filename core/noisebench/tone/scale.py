@@ -1,7 +1,7 @@
 """The levels at which tables are kept, and the passes over an image that count and look them up."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from math import ceil, sqrt
 
 import cv2
@@ -9,7 +9,6 @@ import numpy as np
 
 from noisebench.image.arrays import FloatArray, Image, IntArray
 from noisebench.image.channels import Bayer, planes
-from noisebench.image.encoding import infer_step
 from noisebench.kernels import in_bands, kernel
 from noisebench.tone.output import stored
 
@@ -29,30 +28,41 @@ class Scale:
 
     black: float
     white: float
-    step: int
+    step: float
     """DN between codes, or 0 for float data."""
 
-    @classmethod
-    def of(cls, image: Image, black: float, white: float, step: float) -> "Scale":
+    @staticmethod
+    def of(image: Image, black: float, white: float, step: float) -> "Scale":
         """The scale for `image`, from a camera whose codes lie `step` apart."""
         if image.dtype.kind == "f":
-            return cls(black, white, 0)
+            return _shared(black, white, 0)
+        if step <= 1:
+            return _shared(black, white, 1)
         # A shifted camera's frames fill the gaps between its codes once they are resampled.
-        shifted = step > 1 and infer_step(image[:: len(image) // 16 + 1]) % step == 0
-        return cls(black, white, int(step) if shifted else 1)
+        sample = image[:: len(image) // 16 + 1, :: image.shape[1] // 128 + 1]
+        on_code = np.abs(sample - step * np.rint(sample / step)) <= 1
+        return _shared(black, white, step if on_code.all() else 1)
 
     @cached_property
     def levels(self) -> FloatArray:
         """DN of each entry, rising."""
         if self.step:
-            return np.arange(0.0, min(self.white, 65535) + self.step, self.step)
+            return np.rint(
+                np.arange(ceil(min(self.white, 65535) / self.step - 0.01) + 1) * self.step
+            )
         root = np.arange(-self._below_black, _FLOAT_CODES + 1) / _FLOAT_CODES
-        return self.black + (self.white - self.black) * root * np.abs(root) ** 3
+        return np.asarray(self.black + (self.white - self.black) * root * np.abs(root) ** 3)
 
     @cached_property
     def x(self) -> FloatArray:
         """The curve's argument at each entry."""
         return np.interp(self.levels, (self.black, self.white), (0, 1))
+
+    @cached_property
+    def _entries(self) -> IntArray:
+        """The entry of every 16-bit level."""
+        nearest = np.rint(np.arange(65536) / self.step).astype(np.intp)
+        return np.asarray(np.minimum(nearest, len(self.levels) - 1))
 
     @cached_property
     def _below_black(self) -> int:
@@ -72,10 +82,7 @@ class Scale:
             return np.bincount(codes.astype(np.intp), minlength=size)
         counts = np.zeros(np.iinfo(plane.dtype).max + 1, np.int32)
         _tally(plane, counts)
-        starts = np.arange(0, min(size * self.step, len(counts)), self.step)
-        totals = np.zeros(size, np.int32)
-        totals[: len(starts)] = np.add.reduceat(counts, starts)
-        return totals
+        return np.bincount(self._entries[: len(counts)], counts, size)
 
     def look_up(
         self, image: Image, bayer: Bayer | None, tables: FloatArray, dtype: np.dtype[np.generic]
@@ -83,8 +90,7 @@ class Scale:
         """`image` through one table per channel. Table values run from 0 to 1."""
         if not self.step:
             return self._interpolate(image, bayer, tables, dtype)
-        entry = np.arange(np.iinfo(image.dtype).max + 1) // self.step
-        tables = stored(tables, dtype).take(entry, axis=1, mode="clip")
+        tables = stored(tables, dtype).take(self._entries[: np.iinfo(image.dtype).max + 1], axis=1)
         if not bayer:
             return cv2.LUT(image, np.ascontiguousarray(tables.T[None]))
         result = np.empty(image.shape, dtype)
@@ -112,6 +118,10 @@ class Scale:
 
     def _positions(self, levels: FloatArray) -> FloatArray:
         return _root_positions(levels, float(self.black), float(self.white), self._below_black)
+
+
+_shared = lru_cache(maxsize=4)(Scale)
+"""Equal scales share the tables that they have worked out."""
 
 
 @kernel
