@@ -25,8 +25,13 @@ class Bench:
 
     def settle(self):
         workers = self.stage.findChildren(LatestWorker)
+
+        def at_rest():
+            preview = self.stage.page.preview
+            return all(worker.idle for worker in workers) and not (preview and preview.lagging)
+
         self.qtbot.wait(1)
-        self.qtbot.waitUntil(lambda: all(worker.idle for worker in workers), timeout=120_000)
+        self.qtbot.waitUntil(at_rest, timeout=120_000)
 
     def shortcut(self, key):
         self.qtbot.keyClick(self.stage, key, Qt.KeyboardModifier.ControlModifier)

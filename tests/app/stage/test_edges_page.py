@@ -108,8 +108,8 @@ def test_the_page_says_what_it_lacks_and_recovers(bench, page):
     assert page.canvas.tiles
 
 
-def test_the_figures_catch_up_when_the_frames_stop(bench, page, qtbot):
+def test_the_figures_catch_up_when_the_frames_stop(bench, page):
     bench.stage.set_chart(Chart(CENTERS))
     bench.show(FRAME)
     bench.show(np.full_like(FRAME, 100))
-    qtbot.waitUntil(lambda: "observed 0% (0 of" in bench.remark)
+    assert "observed 0% (0 of" in bench.remark
