@@ -2,7 +2,7 @@ import logging
 import threading
 
 import pytest
-from PySide6.QtCore import QEvent
+from PySide6.QtCore import QEvent, QSettings
 
 from noisebench.sources import write_image
 from noisebench_app.gui.control import sources
@@ -32,6 +32,8 @@ def places(tmp_path):
 def start(qapp, qtbot, places, monkeypatch):
     """Opens a window whose settings and data lie in the test's own folder."""
     monkeypatch.setattr(sources, "list_cameras", list)
+    for format in (QSettings.Format.NativeFormat, QSettings.Format.IniFormat):  # Qt's own dialogs.
+        QSettings.setPath(format, QSettings.Scope.UserScope, str(places.settings.parent))
     users = []
 
     def start():

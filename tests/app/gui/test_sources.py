@@ -1,10 +1,14 @@
 """Sources that are bad, incomplete, lost or changed."""
 
+import gc
+import weakref
+
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel
 
+from noisebench.measure.calibration import Calibration
 from noisebench.sources import stream, write_image
 from tests.app.gui.cameras import FRAMES, SCENE
 from tests.core.sources.test_stream import GRAY, serve
@@ -152,6 +156,24 @@ def test_reopening_a_camera_waits_for_its_release(user, webcam):
     user.open(webcam.address)
     user.open(webcam.address)
     assert (webcam.connections, user.notices) == (1, "")
+
+
+def test_a_closed_source_and_its_run_are_freed_without_the_garbage_collector(user, webcam, folder):
+    gc.collect()
+    gc.disable()
+    try:
+        user.open(webcam.address)
+        user.press("F5")
+        user.wait(lambda: user.frames_used >= 3)
+        bench = user.bench
+        used = bench.sources.feed, bench.measuring.job, bench.sources.picture.pixels
+        references = [*map(weakref.ref, used)]
+        references += [weakref.ref(o) for o in gc.get_objects() if isinstance(o, Calibration)]
+        del used
+        user.open(folder)
+        user.wait(lambda: not any(reference() is not None for reference in references))
+    finally:
+        gc.enable()
 
 
 def test_a_stream_password_is_written_nowhere(user, places, monkeypatch, caplog):

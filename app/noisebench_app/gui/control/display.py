@@ -97,7 +97,7 @@ class Display(QObject):
             verb = "Estimate" if state and state.is_still else "Measure"
             unsaved = entry and entry.draft and (fresh or not state)
             self._window.steps.show_next(verb, None if job else "export" if unsaved else "measure")
-        self._window.measure_page.show_source(state, has_profile=bool(entry))
+        self._window.measure_page.show_source(state, has_profile=bool(entry), busy=bool(job))
 
     def _show_progress(self) -> None:
         job, snapshot, state = self._measuring.job, self._measuring.snapshot, self._sources.state

@@ -1,7 +1,6 @@
 """The steps that go past one measurement: dark frames, a flat field, series and merging."""
 
 import math
-from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal
@@ -10,7 +9,7 @@ from PySide6.QtCore import QObject
 
 from noisebench.errors import NoisebenchError
 from noisebench.model.profile import Profile
-from noisebench.sources.base import Control, Source
+from noisebench.sources.base import Camera, Control, Source
 from noisebench_app.gui.control.aiming import Aiming
 from noisebench_app.gui.control.background import Background
 from noisebench_app.gui.control.measuring import Measuring
@@ -18,7 +17,6 @@ from noisebench_app.gui.control.shelf import Entry, Shelf, name_of
 from noisebench_app.gui.control.sources import Sources
 from noisebench_app.gui.engine.job import Job
 from noisebench_app.gui.engine.state import Request
-from noisebench_app.gui.engine.tap import CameraTap, Tap
 from noisebench_app.gui.views import dialogs
 from noisebench_app.gui.views.window import Window
 
@@ -86,8 +84,8 @@ class Guided(QObject):
 
     def _take(self, step: _SensorStep, entry: Entry) -> None:
         def work(job: Job) -> Profile:
-            with closing(job.backlog), job.staging(step.demo_fault):
-                return step.add(profile, Tap(job.feed, job.backlog))
+            with job.staging(step.demo_fault), job.tap() as tap:
+                return step.add(profile, tap)
 
         def done(result: Profile) -> None:
             self._extend(entry, step, result, step.afterward)
@@ -157,8 +155,8 @@ class Guided(QObject):
             from noisebench.measure.series import exposure_series, gain_series
 
             series = gain_series if control.name == "gain" else exposure_series
-            with closing(job.backlog):
-                camera = CameraTap(job.feed, job.backlog)
+            with job.tap() as camera:
+                assert isinstance(camera, Camera)
                 for profile in series(camera, values, chart=chart, progress=job.snapshots.put):
                     self._background.post(partial(keep, job, profile))
 

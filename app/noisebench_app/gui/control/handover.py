@@ -8,7 +8,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject
 
 from noisebench.errors import NoisebenchError
-from noisebench.export import export
+from noisebench.export import FORMATS, export
 from noisebench.export.check import Verdict, check_limits, check_reference
 from noisebench.model.profile import Profile
 from noisebench_app.gui.control.background import Background
@@ -71,7 +71,7 @@ class Handover(QObject):
 
     def _write(self, entry: Entry, path: Path) -> None:
         self._shelf.flush()
-        profile, suffix = entry.profile, path.suffix.lower()
+        profile = entry.profile
 
         def save() -> None:
             profile.save(path)
@@ -85,7 +85,12 @@ class Handover(QObject):
                 profile, path, picture=entry.picture, chart=entry.chart, verdict=entry.verdict
             )
 
-        write = {".json": save, ".pdf": report}.get(suffix, partial(export, profile, path))
+        writers: dict[str, Callable[[], None]] = {".json": save, ".pdf": report}
+        writers |= {f".{name}": partial(export, profile, path) for name in FORMATS}
+        if not (write := writers.get(path.suffix.lower())):
+            message = f"{path.name} was not written. End its name with one of {', '.join(writers)}."
+            self._window.notices.post("saved", message, "error")
+            return
         self._window.notices.post("saved", f"Writing {path}…")
         self._unless_source(path, write, lambda: self._say_saved(path))
 

@@ -1,6 +1,8 @@
 """The frames that wait between the capture thread and a job."""
 
 from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
 from threading import Condition
 
 from noisebench.image.arrays import Image
@@ -19,8 +21,8 @@ class Backlog:
         self.dropped = 0
         """Frames that found the queue full."""
         self._frames: deque[tuple[Image, bool]] = deque()
-        self._after_gap = False
-        self._error: Exception | None = None
+        self._after_gap = self._listening = False
+        self._errors: list[Exception] = []
         self._changed = Condition()
 
     @property
@@ -28,8 +30,20 @@ class Backlog:
         """Whether a source that can wait should read on."""
         return not self.paused and len(self._frames) < READ_AHEAD
 
+    @contextmanager
+    def listening(self) -> Iterator[None]:
+        """Live frames queue only within this, and not while the job works out its result."""
+        self._listening = True
+        try:
+            yield
+        finally:
+            self._listening = False
+            self.clear()
+
     def offer(self, frame: Image) -> None:
-        """Take a live frame, unless paused or full."""
+        """Take a live frame, unless no one listens, or the queue is paused or full."""
+        if not self._listening:
+            return
         waiting = len(self._frames)
         if self.paused:
             self.mark_gap()
@@ -53,8 +67,9 @@ class Backlog:
         """Wait for the next frame and whether a gap precedes it. `None` is the end."""
         with self._changed:
             self._changed.wait_for(lambda: self._frames or self.closed)
-            if self._error:
-                raise self._error
+            if self._errors:
+                # Kept here, its traceback would tie the job's frames into a cycle.
+                raise self._errors.pop()
             return self._frames.popleft() if self._frames else None
 
     def clear(self) -> None:
@@ -66,6 +81,6 @@ class Backlog:
         with self._changed:
             self.closed = True
             if error:
-                self._error = error
+                self._errors = [error]
                 self._frames.clear()
             self._changed.notify_all()

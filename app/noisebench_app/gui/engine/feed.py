@@ -77,14 +77,12 @@ class Feed:
         return self._post(run)
 
     def attach(self, backlog: Backlog) -> Future[SourceState]:
-        """Send every frame to `backlog` from now on. A camera locks; a file starts over."""
+        """Send every frame to `backlog` from now on; a finite source starts over."""
 
         def run() -> SourceState:
             source = self._connected()
             if backlog.closed:  # Its job was cancelled, and the next may already be attached.
                 raise CancelledError
-            if isinstance(source, Camera):
-                source.lock()
             if not source.live:
                 self._iterator, self.playing, self.error = iter(source), False, None
             self._backlog = backlog
@@ -165,7 +163,7 @@ class Feed:
         self._last_read = time.monotonic()
         try:
             frame = next(self._iterator, None)
-            if source.live and self._last_read > self._refreshed + _REFRESH_PERIOD_S:
+            if frame is None or self._last_read > self._refreshed + _REFRESH_PERIOD_S:
                 self._refresh(source)
         except Exception as error:
             self.playing = False

@@ -1,25 +1,20 @@
 """Work that takes every frame of a feed: a measurement, a dark or flat step, a series."""
 
-import time
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
-from contextlib import ExitStack, contextmanager
-from itertools import islice
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from noisebench.chart.layout import Chart
 from noisebench.model.profile import Profile
-from noisebench.sources import Recorder
 from noisebench_app.gui.engine.backlog import Backlog
 from noisebench_app.gui.engine.feed import Feed
 from noisebench_app.gui.engine.slot import Slot
-from noisebench_app.gui.engine.tap import Tap
+from noisebench_app.gui.engine.tap import CameraTap, Tap
 
 if TYPE_CHECKING:
     from noisebench.measure.calibration import Snapshot
-
-_SNAPSHOT_PERIOD_S = 0.3
 
 
 class Job:
@@ -46,27 +41,16 @@ class Job:
         finally:
             self.feed.call(lambda camera: camera.faults.discard(fault))
 
-    def measure(self, chart: Chart | None, record: Path | None = None) -> Profile:
-        """Accumulate until the frames end, the result is precise enough, or the backlog closes."""
-        from noisebench.measure.calibrate import MOST_LIVE_FRAMES
-        from noisebench.measure.calibration import Calibration
+    @contextmanager
+    def tap(self) -> Iterator[Tap]:
+        """The feed's frames, until the job is done with them."""
+        is_camera = self.feed.state and self.feed.state.mode
+        with closing(self.backlog):
+            yield (CameraTap if is_camera else Tap)(self.feed, self.backlog)
 
-        with ExitStack() as stack:
-            stack.callback(self.backlog.close)
-            tap = Tap(self.feed, self.backlog)
-            calibration = Calibration.of(tap, chart=chart)
-            recorder = stack.enter_context(Recorder(record, tap)) if record else None
-            due = time.monotonic() + _SNAPSHOT_PERIOD_S
-            for frame in islice(tap, MOST_LIVE_FRAMES if tap.live else None):
-                if tap.after_gap:
-                    calibration.interrupt()
-                if recorder:
-                    recorder.add(frame)
-                calibration.add(frame)
-                if time.monotonic() >= due:
-                    snapshot = calibration.snapshot(dropped=tap.dropped)
-                    self.snapshots.put(snapshot)
-                    if tap.live and snapshot.enough:
-                        break
-                    due = time.monotonic() + _SNAPSHOT_PERIOD_S
-        return calibration.profile(dropped=tap.dropped)
+    def measure(self, chart: Chart | None, record: Path | None) -> Profile:
+        """Accumulate until the frames end, the result is precise enough, or the backlog closes."""
+        from noisebench.measure.calibrate import calibrate
+
+        with self.tap() as tap:
+            return calibrate(tap, chart=chart, record=record, progress=self.snapshots.put)

@@ -19,18 +19,22 @@ class Tap(Source):
     def __init__(self, feed: Feed, backlog: Backlog) -> None:
         self._feed, self._backlog = feed, backlog
         self._adopt(feed.attach(backlog).result())
-        self._dropped_before = feed.dropped
-        self.after_gap = False
-        """Whether a pause or a reconnection preceded the frame that was yielded last."""
+        self._catch_up()
 
     def __iter__(self) -> Iterator[Image]:
-        while item := self._backlog.get():
-            frame, self.after_gap = item
-            self.dropped = self._feed.dropped - self._dropped_before + self._backlog.dropped
-            yield frame
+        with self._backlog.listening():
+            while item := self._backlog.get():
+                frame, self.after_gap = item
+                self._catch_up()
+                yield frame
+        self._catch_up()
 
     def settings(self) -> Settings:
         return self._state.settings
+
+    def _catch_up(self) -> None:
+        self.dropped = self._feed.dropped + self._backlog.dropped
+        self.compression = (self._feed.state or self._state).compression
 
     def _adopt(self, state: SourceState) -> None:
         self._state = state

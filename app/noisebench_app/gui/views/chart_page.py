@@ -17,6 +17,8 @@ _ADVICE = (
 class ChartPage(parts.Page):
     def __init__(self, find: QAction, place: QAction) -> None:
         super().__init__()
+        place.setIcon(theme.icon("vector-square-edit"))
+        place.setIconText("Place it by hand")
         self.status = parts.text()
         self._card = parts.Card(theme.icon("magnify"), parts.column(self.status))
         self.fill(
@@ -34,7 +36,7 @@ class ChartPage(parts.Page):
         if chart and by_hand:
             message = "Placed by hand. It stays where you put it."
         elif chart:
-            message = f"Found, with {chart.visible.sum()} of {len(chart.visible)} patches in view."
+            message = f"Found: {chart.visible.sum()} of {len(chart.visible)} patches."
         elif searched:
             icon = theme.icon("information", "accent")
             message = "No chart is in view. The whole static scene will be measured instead."

@@ -1,7 +1,7 @@
 """Step 3: the measurement, and the ways to take it further."""
 
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QLayout
+from PySide6.QtWidgets import QLayout, QWidget
 
 from noisebench_app.gui.engine.state import SourceState
 from noisebench_app.gui.views import parts
@@ -13,20 +13,22 @@ class MeasurePage(parts.Page):
         super().__init__()
         self._how = parts.text(role="muted")
         self._first = parts.text("These add to a profile, so measure first.", "muted")
-        self.fill(
-            parts.text("Noise", "heading"),
-            self._how,
-            parts.button(commands.record),
-            parts.text("Sensor figures", "heading"),
-            self._first,
-            self._with_folder(commands.dark, commands.dark_folder),
-            self._with_folder(commands.flat, commands.flat_folder),
-            parts.text("Series", "heading"),
-            parts.button(commands.exposure_series),
-            parts.button(commands.gain_series),
+        self._further = QWidget()
+        self._further.setLayout(
+            parts.column(
+                parts.button(commands.record),
+                parts.text("Sensor figures", "heading"),
+                self._first,
+                self._with_folder(commands.dark, commands.dark_folder),
+                self._with_folder(commands.flat, commands.flat_folder),
+                parts.text("Series", "heading"),
+                parts.button(commands.exposure_series),
+                parts.button(commands.gain_series),
+            )
         )
+        self.fill(parts.text("Noise", "heading"), self._how, self._further)
 
-    def show_source(self, state: SourceState | None, *, has_profile: bool) -> None:
+    def show_source(self, state: SourceState | None, *, has_profile: bool, busy: bool) -> None:
         if not state:
             how = "Choose a source first."
         elif state.is_still:
@@ -39,6 +41,7 @@ class MeasurePage(parts.Page):
             how = "Every frame is measured, from the first to the last."
         self._how.setText(how)
         self._first.setVisible(not has_profile)
+        self._further.setVisible(not busy)  # The findings need the room.
 
     @staticmethod
     def _with_folder(live: QAction, folder: QAction) -> QLayout:

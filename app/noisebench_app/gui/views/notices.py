@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Literal
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QPushButton, QToolButton, QWidget
 
 from noisebench.sources import redact
@@ -24,6 +24,8 @@ _MAX_CHARACTERS = 600
 
 class Notices(QWidget):
     """One notice per key: a new one takes the place of the old."""
+
+    posted = Signal()
 
     def __init__(self) -> None:
         super().__init__(visible=False)
@@ -60,6 +62,7 @@ class Notices(QWidget):
         self.messages[key] = message
         self._layout.addWidget(card)
         self.show()
+        self.posted.emit()
 
     def dismiss(self, *keys: str) -> None:
         for key in keys:

@@ -68,6 +68,7 @@ class Window(QMainWindow):
         self.panel.patch_selected.connect(self.stage.select_patch)
         self.stage.confidence_changed.connect(self.panel.set_confidence)
         commands.plots.toggled.connect(self._share_room)
+        self.notices.posted.connect(self._uncover_notices)
         commands.quit.triggered.connect(self.close)
         commands.dismiss.triggered.connect(self.notices.dismiss_latest)
         commands.full_screen.triggered.connect(
@@ -134,6 +135,10 @@ class Window(QMainWindow):
         plots = self.commands.plots.isChecked()
         self.panel.setVisible(plots)
         self._center.setVisible(not (plots and self._narrow))
+
+    def _uncover_notices(self) -> None:
+        if self._narrow:
+            self.commands.plots.setChecked(False)
 
     def _turn_page(self, index: int) -> None:
         for page in self._pages:
