@@ -8,7 +8,7 @@ import numpy as np
 from noisebench.image.arrays import BoolArray, FloatArray, Image, IntArray
 from noisebench.measure.guards import changes as shared
 from noisebench.measure.guards.clipping import count_clipped
-from noisebench.measure.guards.memory import frame_correlation
+from noisebench.measure.guards.memory import frame_correlation, settling_frames
 from noisebench.measure.tiles import Tiles
 
 FEW_FRAMES = 8
@@ -152,8 +152,11 @@ def reduce_block(
     correlation = frame_correlation(pixels, basis, times)
     passed = keep @ correlation @ keep
     memory = float(np.diagonal(correlation, 1).max())
-    if memory and frames > FEW_FRAMES and _starts_noisy(pixels, passed):
-        return reduce_block(stack[1:], times[1:], tiles, levels, ignored, noise[1:])
+    if (
+        memory
+        and (start := min(settling_frames(pixels, memory), frames - FEW_FRAMES, frames // 2)) > 0
+    ):
+        return reduce_block(stack[start:], times[start:], tiles, levels, ignored, noise[start:])
 
     flicker, trend = _flicker_and_trend(brightness) if visibility > 1 else (0.0, (1.0, 1.0))
     bench = Bench(
@@ -177,13 +180,6 @@ def reduce_block(
 def _row_sums(values: FloatArray) -> FloatArray:
     side = values.shape[-1]
     return (values.reshape(-1, side) @ np.ones(side, np.float32)).reshape(values.shape[:-1])
-
-
-def _starts_noisy(pixels: FloatArray, passed: FloatArray) -> bool:
-    """A denoiser's first frames have little to be averaged with."""
-    power = np.einsum("tn,tn->t", pixels, pixels) / np.maximum(np.diagonal(passed), 1e-6)
-    middle = np.median(power)
-    return bool(power[0] > 1.08 * middle + 5 * np.median(np.abs(power - middle)))
 
 
 def _flicker_and_trend(brightness: FloatArray) -> tuple[float, tuple[float, float]]:

@@ -56,8 +56,7 @@ class View:
         tiles, stack = self.tiles, self._buffer[: len(self._times)]
         ignored = self.watch.ignored
         if thorough and self.frames == len(self.whole_frames) and not ignored.any():
-            values = _WIDE_VALUES // max(1, self.frames // 3)
-            tiles = Tiles.choose(self.whole_frames[0], self._bayer, self.chart, values)
+            tiles = Tiles.choose(self.whole_frames[0], self._bayer, self.chart, _WIDE_VALUES)
             stack = np.array([tiles.sample(frame) for frame in self.whole_frames])
             ignored = np.zeros(len(tiles.bands), bool)
         sums, differences = self._reduce(stack, tiles, ignored)

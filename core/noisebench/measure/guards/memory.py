@@ -48,3 +48,13 @@ def frame_correlation(noise: FloatArray, basis: FloatArray, times: IntArray) -> 
     significant = gain[best] / mean**2 * pixels > 150  # 25 for white noise; neighbors may be alike.
     strong = correlation[lags == 1].max(initial=0) >= LEAST_CORRELATION
     return np.asarray(correlation) if significant and strong else independent
+
+
+def settling_frames(noise: FloatArray, memory: float) -> int:
+    """How many frames of `noise` to skip because the denoiser had little to average them with."""
+    power = np.square(np.diff(noise, axis=0)).sum(axis=1)
+    late = power[len(power) // 2 :]
+    if power[0] < 1.1 * np.median(late) + 3 * late.std():
+        return 0
+    # The excess variance starts at 2m / (1 - m), and falls by m² a frame. Wait until it is 1%.
+    return int(np.ceil(np.log(0.005 * (1 - memory) / memory) / (2 * np.log(memory))))
