@@ -46,6 +46,8 @@ class Bench:
     """Its correlation between R and G, R and B, G and B."""
     visibility: float
     """Squared signal over noise variance: how much a change of the light matters."""
+    doubt: float
+    """Relative standard error of the corrections, which no number of pixels averages out."""
 
     def __add__(self, other: Self) -> Self:
         return type(self)(*(getattr(self, f.name) + getattr(other, f.name) for f in fields(self)))
@@ -143,7 +145,7 @@ def reduce_block(
             squares = np.einsum("t...,t...->...", noise, noise)
 
     # Blinking pixels and clipped ones must not sway what follows.
-    ordinary = (squares <= typical * (3 + 40 / basis.shape[1])) & (low + high == 0)
+    ordinary = (squares <= typical * (8 + 40 / basis.shape[1])) & (low + high == 0)
     scale = ordinary / (np.sqrt(typical) + _TINY) * (typical > 0)
     roughness = (mean.var(axis=(2, 3), keepdims=True) / (typical + _TINY)).min(axis=0).ravel()
     flat = np.argsort(roughness)[: max(4, len(roughness) // 2)]
@@ -154,11 +156,13 @@ def reduce_block(
     memory = float(np.diagonal(correlation, 1).max())
     if (
         memory
-        and (start := min(settling_frames(pixels, memory), frames - FEW_FRAMES, frames // 2)) > 0
+        and (start := min(settling_frames(stack[:, :, flat], memory), frames - 4, frames // 2)) > 0
     ):
         return reduce_block(stack[start:], times[start:], tiles, levels, ignored, noise[start:])
 
     flicker, trend = _flicker_and_trend(brightness) if visibility > 1 else (0.0, (1.0, 1.0))
+    divisor = float(np.trace(passed))
+    unseen = basis.shape[1] / divisor - 1  # Slow noise that these frames had no time to show.
     bench = Bench(
         flicker,
         bands,
@@ -166,9 +170,9 @@ def reduce_block(
         memory,
         *_likeness(noise[: max(2, _LIKENESS_VALUES // noise[0].size), :, flat] * scale[:, flat]),
         visibility,
+        np.hypot(0.06 * unseen / frames**0.5, 0.005 * shake**0.5),
     )
     course = _course(noise, ordinary, tile_levels, keep, np.diagonal(passed))
-    divisor = float(np.trace(passed))
     freedom = divisor**2 / float(np.square(passed).sum())
     sums = Sums(
         frames, mean.astype(float) * frames, squares.astype(float), divisor, freedom,

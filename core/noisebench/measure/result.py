@@ -35,6 +35,8 @@ def build_profile(
 ) -> Profile:
     """The profile of `views`, or a `MeasurementError` if they cannot be trusted."""
     _refuse_shaken(max(views, key=lambda view: view.sums.frames))
+    total = reduce(add, (view.sums.bench for view in views))
+    bench = total * (1 / sum(view.sums.frames for view in views))
     pool = Pool(views, levels.step)
     noise = tuple(
         fit_points(
@@ -44,11 +46,9 @@ def build_profile(
             black_level=encoding.black_level,
             white_level=levels.white,
             colors=partial(pool.colors, index) if channels == RGB else None,
-        )
+        ).widened(bench.doubt)
         for index, name in enumerate(channels)
     )
-    total = reduce(add, (view.sums.bench for view in views))
-    bench = total * (1 / sum(view.sums.frames for view in views))
     profile = Profile(
         method="scene" if chart is None else "chart",
         capture=capture,
@@ -67,7 +67,7 @@ def build_profile(
     )
     found = (*findings, *bench_findings(bench, views), *profile_findings(profile, bench))
     lossy = any(finding.kind == "compression" for finding in found)
-    refuse_changing_gain(profile, views, lossy=lossy, shake=bench.shake**0.5)
+    refuse_changing_gain(profile, views, bench, lossy=lossy)
     return profile.replace(findings=found, precision=precision(profile))
 
 

@@ -60,6 +60,16 @@ class ChannelNoise(Record):
         spread = (level * self.slope_error) ** 2 + self.intercept_error**2
         return np.sqrt(np.maximum(spread + 2 * level * self.error_covariance, 0))
 
+    def widened(self, share: float) -> Self:
+        """With a further standard error of `share` of the variance, the same at every level."""
+        slope, intercept, curve = share * self.slope, share * self.intercept, self.curve
+        return self.replace(
+            slope_error=np.hypot(self.slope_error, slope),
+            intercept_error=np.hypot(self.intercept_error, intercept),
+            error_covariance=self.error_covariance + slope * intercept,
+            curve=curve and curve.replace(errors=np.hypot(curve.errors, share).tolist()),
+        )
+
     @model_validator(mode="after")
     def _check_consistency(self) -> Self:
         if self.measured and self.measured[0] > self.measured[1]:

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from noisebench.image.arrays import FloatArray, IntArray
+from noisebench.image.arrays import FloatArray, Image, IntArray
 
 LEAST_CORRELATION = 0.05
 """Between consecutive frames. Less than this is left alone."""
 
-_WEIGHTS = np.arange(0.05, 0.91, 0.025)
+_WEIGHTS = np.arange(0.05, 0.955, 0.0125)
 _WINDOWS = np.arange(2, 13)
 
 
@@ -32,9 +32,8 @@ def frame_correlation(noise: FloatArray, basis: FloatArray, times: IntArray) -> 
         return independent
 
     recursive = _WEIGHTS[:, None, None] ** lags
-    # A short run cannot tell the shapes apart, nor see where a long memory ends.
     moving = np.maximum(1 - lags / _WINDOWS[_WINDOWS <= size // 2, None, None], 0)
-    shapes = np.concatenate([recursive[_WEIGHTS <= max(0.6, 1 - 3 / size)], moving])
+    shapes = np.concatenate([recursive, moving])
 
     smooth = (basis.T @ shapes @ basis).reshape(len(shapes), -1)
     excess = smooth - np.outer(smooth @ fresh / size, fresh)
@@ -50,9 +49,11 @@ def frame_correlation(noise: FloatArray, basis: FloatArray, times: IntArray) -> 
     return np.asarray(correlation) if significant and strong else independent
 
 
-def settling_frames(noise: FloatArray, memory: float) -> int:
-    """How many frames of `noise` to skip because the denoiser had little to average them with."""
-    power = np.square(np.diff(noise, axis=0)).sum(axis=1)
+def settling_frames(stack: Image, memory: float) -> int:
+    """How many frames of `stack` to skip because the denoiser had little to average them with."""
+    # Differences between neighbors as well as frames hold no change of the light.
+    changes = np.diff(np.diff(stack[..., ::2, :].astype(np.float32), axis=0))
+    power = np.abs(changes).reshape(len(changes), -1).mean(axis=1) ** 2
     late = power[len(power) // 2 :]
     if power[0] < 1.1 * np.median(late) + 3 * late.std():
         return 0

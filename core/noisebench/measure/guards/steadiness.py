@@ -10,6 +10,7 @@ import numpy as np
 
 from noisebench.errors import MeasurementError
 from noisebench.image.arrays import FloatArray
+from noisebench.measure.block import Bench
 from noisebench.measure.guards.pixels import Pixels
 from noisebench.model.profile import Profile
 
@@ -17,12 +18,13 @@ _TOLERANCE = 0.025  # Rms over the run; a steady ramp of 9% has that.
 
 
 def refuse_changing_gain(
-    profile: Profile, views: Sequence[Pixels], *, lossy: bool, shake: float
+    profile: Profile, views: Sequence[Pixels], bench: Bench, *, lossy: bool
 ) -> None:
     """Raise if the noise, over what `profile` expects at each frame's levels, does not hold still.
 
-    A `lossy` codec, and what is left of a `shake` of some pixels rms, unsettle it as well.
+    A `lossy` codec, vibration and temporal denoising unsettle it too, and widen the tolerance.
     """
+    unsettled = 0.15 * bench.shake**0.5 + 0.25 * bench.frames**2
     series = np.concatenate([_series(profile, view) for view in views], axis=1)
     for name, (excess, error, light) in zip(
         profile.channels, series.transpose(2, 0, 1), strict=True
@@ -34,7 +36,7 @@ def refuse_changing_gain(
         if len(excess) < 2:
             continue
         chance = np.square(error).mean()
-        tolerance = (0.2 if lossy else _TOLERANCE) + 0.15 * light.std() + 0.15 * shake
+        tolerance = (0.2 if lossy else _TOLERANCE) + 0.15 * light.std() + unsettled
         if excess.var(ddof=1) > tolerance**2 + chance * (1 + 8 / np.sqrt(len(excess) - 1)):
             raise MeasurementError(
                 f"The noise in channel {name} changed by {np.expm1(np.ptp(excess)):.0%} during the "
