@@ -34,7 +34,7 @@ class Likelihood:
         """
         self.levels = levels = scale.levels
         sigma = np.sqrt(np.maximum(variance - scale.step**2 / 12, variance / 100))
-        black = int(np.abs(levels - scale.black).argmin())
+        black = int(np.searchsorted(levels, scale.black, "right")) - 1
         self.entries = _choose_nodes(levels, sigma, black)
         """Which of the scale's levels are the nodes."""
         self.nodes, self.sigma = levels[self.entries], sigma[self.entries]

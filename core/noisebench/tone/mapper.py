@@ -46,6 +46,7 @@ def tone_map(
         `(channels, bins)`. Bins are one per level, or equal parts of 0 to white. By default it
         is estimated from `image`.
     denoise: True for the noise model's own denoiser, "nlm" for the paper's non-local means.
+        True estimates a prior of its own, from the denoised image.
     dtype: by default the image's. White becomes 255, 65535 or 1.0.
 
     A mosaic comes out as RGB. NaN and −∞ count as level 0, and +∞ as white.
@@ -139,8 +140,8 @@ class ToneMapper:
         self._posteriors = []
 
         # OpenCV demosaics and filters integers only.
-        floating = np.dtype(np.uint16 if bayer or denoise == "nlm" else np.float32)
-        working = wanted if wanted.kind == "u" else floating
+        through_integers = wanted.kind == "f" and (bayer or denoise == "nlm")
+        working = np.dtype(np.uint16) if through_integers else wanted
         if denoise and denoise != "nlm":
             denoiser = Denoiser(self._profile, scale, bayer)
             result = denoiser.map(pixels, self._curve, self._compensation, working)
@@ -150,9 +151,9 @@ class ToneMapper:
         if denoise == "nlm":
             errors = [posterior.squared_error(self._compensation) for posterior in self._infer()]
             non_local_means(result, float(np.sqrt(np.mean(errors))))
-        if wanted.kind == "f" and working.kind == "u":
+        if through_integers:
             return np.divide(result, np.float32(65535), out=np.empty(result.shape, wanted))
-        return result.astype(wanted, copy=False)
+        return result
 
     def response(self, confidence: float = 0.99) -> tuple[Response, ...]:
         """Per channel, the curves that the last frame went through, with the posterior band."""

@@ -50,16 +50,26 @@ def test_the_bias_of_clipping_is_removed(level):
     assert result.std() < 1
 
 
+@pytest.mark.parametrize("denoise", [False, True])
+def test_a_black_level_between_two_codes_comes_out_black(denoise):
+    profile = gaussian(3).model_copy(update={"black_level": 16.7})
+    noisy = with_noise(np.full((128, 128), 16.7), 3)
+    plain = toned(noisy, profile, CURVE, compensation="none")
+    error = np.mean(toned(noisy, profile, CURVE, denoise=denoise) ** 2)
+    assert error < np.mean(plain**2) / 2
+
+
 def test_without_noise_the_transform_gives_the_plane_back():
     plane = np.random.default_rng(0).normal(size=(32, 48)).astype(np.float32)
     result, _ = shrink(plane, np.full_like(plane, 1e-9), np.ones((3, 8, 8), np.float32))
     np.testing.assert_allclose(result, plane, atol=1e-3)
 
 
-def test_tiles_leave_no_seam(monkeypatch):
-    through = partial(toned, with_noise(photograph(301), 10), gaussian(10), CURVE, denoise=True)
+@pytest.mark.parametrize(("denoise", "size"), [(True, "denoiser._SIDE"), ("nlm", "nlm._STRIP")])
+def test_tiles_leave_no_seam(monkeypatch, denoise, size):
+    through = partial(toned, with_noise(photograph(301), 10), gaussian(10), CURVE, denoise=denoise)
     whole = through()
-    monkeypatch.setattr("noisebench.tone.denoise.denoiser._SIDE", 100)
+    monkeypatch.setattr(f"noisebench.tone.denoise.{size}", 100)
     assert np.abs(through() - whole).max() < 2 / 255
 
 

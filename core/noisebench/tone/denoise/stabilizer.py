@@ -31,7 +31,7 @@ class Stabilizer:
         """The stabilized level of each of the scale's levels."""
         self.top = max(float(mean[-1] - black), 1e-6)
         """The mean reading of white."""
-        self._mean, self._x = mean - black, scale.x
+        self._mean, self._x = mean - black, (levels - scale.black) / (scale.white - scale.black)
         self._variances = self._mean[likelihood.entries], np.clip(spread, 0.2, 1.5)
 
     def variance(self, mean: FloatArray) -> FloatArray:
@@ -40,4 +40,5 @@ class Stabilizer:
 
     def toned(self, curve: ToneCurve, means: FloatArray) -> FloatArray:
         """The curve at the clean levels that have these rising means: the unbiased inverse."""
-        return tabulate(curve, np.where(means > 0, np.interp(means, self._mean, self._x), 0))
+        x = np.interp(means, self._mean, self._x).clip(0, 1)
+        return tabulate(curve, np.where(means > 0, x, 0))
