@@ -60,7 +60,7 @@ def photograph(path, linearized):
 
 def compare(image, bayer, truth):
     """Mean relative error of each method over the image's levels, and our intervals' coverage."""
-    parts = planes(image, bayer)
+    parts = planes(image[: len(image) // 2 * 2, : image.shape[1] // 2 * 2], bayer)
     levels = np.stack([np.linspace(*np.quantile(p, (0.05, 0.95)), 15) for p in parts], axis=-1)
     true, errors, covered = truth(levels), [], np.nan
     for method in ("auto", "paper"):

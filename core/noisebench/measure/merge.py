@@ -151,7 +151,7 @@ def _capture(runs: Sequence[Profile]) -> Capture:
 
 def _correlation(runs: Sequence[Profile]) -> Correlation | None:
     """Weighted by span: in a dim run, row noise makes neighbors alike on any sensor."""
-    rows = [(c.neighbors, c.frames, *c.channels) for run in runs if (c := run.correlation)]
+    rows = [(c.neighbors, c.frames or 0, *c.channels) for run in runs if (c := run.correlation)]
     if len(rows) < len(runs):
         return None
     neighbors, frames, *channels = np.average(rows, 0, [_span(run) + 1e-30 for run in runs])

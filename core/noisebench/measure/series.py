@@ -66,8 +66,8 @@ def exposure_series(
 ) -> Iterator[Profile]:
     """A profile at each exposure, for `merge`. However it ends, the camera gets its own back.
 
-    By default: the present exposure, two shorter ones, and then longer ones, each aimed so that a
-    channel's brightest patch lies just under saturation and then past it, until every channel has been there.
+    By default: the present exposure, two shorter ones, and then longer ones that put a channel's
+    brightest patch just under saturation and past it, until every channel has been there.
     """
     measure = partial(calibrate, camera, count=count, chart=chart, progress=progress)
     with _restored(camera, "exposure") as original:

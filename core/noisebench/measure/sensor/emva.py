@@ -101,12 +101,13 @@ class _Reader:
             stack = Stack()
             for plane in pair:
                 stack.add(plane)
-            variance = stack.temporal_variance
+            level, variance = stack.level, stack.temporal_variance
             readings.append(
                 Reading(
                     exposure=point.exposure_ns,
                     photons=point.photons,
-                    level=stack.level.value,
+                    level=level.value,
+                    level_error=level.error,
                     variance=variance,
                     error=variance * stack.temporal_error,
                     clipped=is_clipped(pair[0], step),

@@ -52,7 +52,7 @@ def processing(profile: Profile) -> str | None:
         cause = f"Neighboring pixels share their noise (correlation {correlation.neighbors:.2f})"
     elif max(map(abs, correlation.channels), default=0) > _MAX_OTHER_CORRELATION:
         cause = "The channels share their noise, as after color correction"
-    elif abs(correlation.frames) > _MAX_OTHER_CORRELATION:
+    elif abs(correlation.frames or 0) > _MAX_OTHER_CORRELATION:
         cause = f"Consecutive frames share their noise (correlation {correlation.frames:.2f})"
     elif any(line.slope * profile.white_level <= line.intercept for line in profile.noise):
         # A gamma near 2 flattens photon noise into a line that fits well and means nothing.

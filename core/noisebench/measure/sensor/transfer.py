@@ -26,8 +26,10 @@ class Reading(NamedTuple):
     photons: float | None
     """`None` in the dark."""
     level: float
+    level_error: float
     variance: float
     error: float
+    """Of the variance."""
     clipped: bool
     """At black."""
 
@@ -53,12 +55,9 @@ def photon_transfer(
     if any(dark.clipped for dark in darks.values()):
         return fit_points(name, points, step=step, white_level=white), without_dark(SensorFigures())
 
-    black = _at_zero_exposure(darks, "level")
-    dark_variance = _at_zero_exposure(darks, "variance")
-    figures = SensorFigures(
-        black_level_dn=black,
-        dark_noise_dn=dark_noise(dark_variance.value, dark_variance.error, step),
-    )
+    black, dark_variance = _at_zero_exposure(list(darks.values()))
+    noise = dark_noise(dark_variance.value, dark_variance.error, step)
+    figures = SensorFigures(black_level_dn=black, dark_noise_dn=noise)
     signal, shot, error = np.array(
         [
             (r.level - darks[r.exposure].level, r.variance - darks[r.exposure].variance, r.error)
@@ -96,19 +95,20 @@ def photon_transfer(
     return line, figures
 
 
-def _at_zero_exposure(darks: dict[float, Reading], field: str) -> Figure:
-    """Without dark current, if there are exposures enough to tell it."""
-    exposures, values = np.array([(time, getattr(r, field)) for time, r in darks.items()]).T
-    if len(values) < 4:
-        shortest = darks[exposures.min()]
-        error = (
-            shortest.error
-            if field == "variance"
-            else shortest.error / np.sqrt(4 * shortest.variance + 1e-30)
+def _at_zero_exposure(darks: Sequence[Reading]) -> tuple[Figure, Figure]:
+    """Dark level and variance without dark current, if there are exposures enough to tell it."""
+    if len(darks) < 4:
+        first = min(darks, key=lambda reading: reading.exposure)
+        return Figure(value=first.level, error=first.level_error), Figure(
+            value=first.variance, error=first.error
         )
-        return Figure(value=getattr(shortest, field), error=error)
-    (_, value), covariance = np.polyfit(exposures / exposures.max(), values, 1, cov=True)
-    return Figure(value=max(value, 0), error=np.sqrt(covariance[1, 1]))
+    table = np.array([(r.exposure, r.level, r.variance) for r in darks])
+    (_, values), covariance = np.polyfit(table[:, 0] / table[:, 0].max(), table[:, 1:], 1, cov=True)
+    level, variance = (
+        Figure(value=max(value, 0), error=error)
+        for value, error in zip(values, np.sqrt(covariance[1, 1]), strict=True)
+    )
+    return level, variance
 
 
 def _too_few(name: str) -> MeasurementError:

@@ -1,5 +1,6 @@
 """A profile from one image."""
 
+from noisebench.measure.single.auto import NoNoiseError
 from noisebench.measure.single.estimation import METHODS, estimate
 
-__all__ = ["METHODS", "estimate"]
+__all__ = ["METHODS", "NoNoiseError", "estimate"]

@@ -12,7 +12,6 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from noisebench.image.arrays import FloatArray, Image, IntArray
-from noisebench.image.channels import Bayer
 
 SIDE = 8
 _MAX_BLOCKS = 16_000
@@ -21,24 +20,18 @@ _MAX_CLIPPED = 0.6
 _MAX_LEVEL = 1e15
 """Beyond it a power overflows single precision."""
 
-_FREQUENCY = np.add.outer(range(SIDE), range(SIDE)).ravel()
+FREQUENCY = np.add.outer(range(SIDE), range(SIDE)).ravel()
 _BANDS = ((2, 4), (5, 7), (8, 8), (9, 9), (10, 10), (11, 11), (12, 12), (13, 14))
 """Ranges of u + v. Below 2 lie the block's mean and its slopes, which are shading."""
-_MEMBERS = np.array([(low <= _FREQUENCY) & (high >= _FREQUENCY) for low, high in _BANDS])
+_MEMBERS = np.array([(low <= FREQUENCY) & (high >= FREQUENCY) for low, high in _BANDS])
 _AVERAGE = (_MEMBERS / _MEMBERS.sum(axis=1, keepdims=True)).astype(np.float32)
 FINE_COUNTS = _MEMBERS.sum(axis=1)[2:].astype(np.float64)
 """Coefficients in each band of `Blocks.fine`."""
-FINE_DISTANCES = (_AVERAGE @ _FREQUENCY)[2:] - (_AVERAGE @ _FREQUENCY)[1]
+FINE_DISTANCES = (_AVERAGE @ FREQUENCY)[2:] - (_AVERAGE @ FREQUENCY)[1]
 """How far each of those bands lies above the middle one, in u + v."""
 
 _BASIS = cv2.dct(np.eye(SIDE, dtype=np.float32), flags=cv2.DCT_ROWS)
-_TRANSFORM = np.kron(_BASIS, _BASIS)
-# A mosaic's two greens differ a little in gain. Their transform is blind to that checkerboard.
-_CHECKERBOARD = (1 - 2 * (_FREQUENCY % 2)) / SIDE
-_BLIND = _TRANSFORM - np.outer(_CHECKERBOARD, _CHECKERBOARD @ _TRANSFORM)
-# What is left of the last coefficient is mostly coarse detail; its neighbors stand in for it.
-_BLIND[:, -1] = _BLIND[:, -2] + _BLIND[:, -1 - SIDE]
-_GREEN_TRANSFORM = (_BLIND / np.linalg.norm(_BLIND, axis=0)).astype(np.float32)
+TRANSFORM = np.kron(_BASIS, _BASIS)
 
 
 @dataclass(frozen=True)
@@ -77,8 +70,8 @@ class Blocks:
 def square_blocks(plane: Image, spacing: int, white: float, step: float) -> Blocks:
     """Blocks whose samples lie `spacing` pixels apart, spread evenly over `plane`."""
     windows, stride = _windows(plane, spacing)
-    squares = windows[..., ::spacing, ::spacing]
-    return _reduce(squares, _TRANSFORM, white, step, cover=(SIDE / stride) ** 2)
+    samples = as_samples(windows[..., ::spacing, ::spacing])
+    return reduce_blocks(samples, white, step, cover=(SIDE / stride) ** 2)
 
 
 def tiles(plane: Image, spacing: int, index: IntArray) -> FloatArray:
@@ -88,46 +81,49 @@ def tiles(plane: Image, spacing: int, index: IntArray) -> FloatArray:
     return np.asarray(np.where(np.abs(picked) < _MAX_LEVEL, picked, picked[:, :1, :1]))
 
 
-def green_blocks(mosaic: Image, bayer: Bayer, white: float, step: float) -> Blocks:
-    """Blocks of a mosaic's green pixels, which form a square lattice turned by 45°.
-
-    It is twice as dense as one color's plane, so far less texture aliases into its fine bands.
-    """
-    view = sliding_window_view(mosaic, (2 * SIDE - 1, 2 * SIDE - 1))
-    stride = max(4, (_stride(view) + 1) // 2 * 2)
-    row, column = np.indices((SIDE, SIDE))
-    first = 1 if bayer[0] == "G" else 0  # So that a diamond's top corner is green.
-    diamonds = view[::stride, first::stride][..., row + column, SIDE - 1 + column - row]
-    return _reduce(diamonds, _GREEN_TRANSFORM, white, step, cover=2 * (SIDE / stride) ** 2)
-
-
 def _windows(plane: Image, spacing: int) -> tuple[Image, int]:
     reach = (SIDE - 1) * spacing + 1
     view = sliding_window_view(plane, (reach, reach))
     # An odd stride meets every phase of a Bayer cell and of a codec's grid.
-    stride = max(3, _stride(view) | 1)
+    stride = max(3, stride_for(view) | 1)
     while np.gcd(stride, spacing) > 1:
         stride += 2
     return view[::stride, ::stride], stride
 
 
-def _stride(view: Image) -> int:
+def stride_for(view: Image) -> int:
+    """Between the windows of `view` that are taken, so that they are not too many."""
     return int(np.ceil(np.sqrt(view.shape[0] * view.shape[1] / _MAX_BLOCKS)))
 
 
-def _reduce(
-    squares: Image, transform: FloatArray, white: float, step: float, *, cover: float
+def as_samples(windows: Image) -> FloatArray:
+    """A row of float32 for each of a grid of `windows`; all 0 if it is not finite."""
+    samples = np.ascontiguousarray(windows, np.float32).reshape(np.prod(windows.shape[:2]), -1)
+    if windows.dtype.kind == "f":
+        return np.where((np.abs(samples) < _MAX_LEVEL).all(axis=1, keepdims=True), samples, 0)
+    return samples
+
+
+def reduce_blocks(
+    samples: FloatArray,
+    white: float,
+    step: float,
+    *,
+    cover: float,
+    transform: FloatArray = TRANSFORM,
+    values: FloatArray | None = None,
 ) -> Blocks:
-    """The usable blocks among `squares`, of which `cover` share each pixel."""
-    samples = np.ascontiguousarray(squares, np.float32).reshape(-1, SIDE**2)
-    if squares.dtype.kind == "f":
-        samples = np.where((np.abs(samples) < _MAX_LEVEL).all(axis=1)[:, None], samples, 0)
+    """The usable blocks among `samples`, of which `cover` share each pixel.
+
+    `values`, if given, are transformed in the samples' place.
+    """
+    values = samples if values is None else values
     # A sensor may clip short of its white level, so the extremes count as limits too.
     low, high = samples.min(), min(white, samples.max())
     at_low, at_high = _row_means(samples <= low), _row_means(samples >= high)
-    coefficients = (samples - samples[:, :1]) @ transform
+    coefficients = (values - values[:, :1]) @ transform
     power = (_AVERAGE @ np.square(coefficients).T).astype(np.float64)
-    level = samples[:, 0] + coefficients[:, 0].astype(np.float64) / SIDE
+    level = values[:, 0] + coefficients[:, 0].astype(np.float64) / SIDE
     detail = power[1:].mean(axis=0)
     clipped = (at_low + at_high > _MAX_CLIPPED) | (at_low * at_high > 0.01)
     # Noise of more than a step seldom leaves neighbors equal; the flanks of a drawn edge are.
@@ -140,7 +136,7 @@ def _reduce(
         coarse=power[0],
         middle=power[1],
         fine=power[2:],
-        finest=coefficients[:, _FREQUENCY >= 12].T,
+        finest=coefficients[:, FREQUENCY >= 12].T,
         overlap=max(1, 0.45 * cover),
         clipped_share=float(np.mean(clipped & ((level <= step) | (level >= 0.98 * white)))),
         noiseless_share=float(noiseless.mean()),

@@ -21,6 +21,8 @@ from noisebench.model.noise import ChannelNoise, Point
 
 _SHARED_LINE_MISFIT = 16.0
 _COLOR_TOLERANCE = 0.08
+_BENT_ERROR = 0.012
+"""A block spans several levels, whose mean variance is not quite the curve's at their mean."""
 _UNMEASURED_ERROR = 0.5
 """Of a curve at the ends of the range, to which it is only carried on."""
 
@@ -57,8 +59,10 @@ def fit_together(floors: Sequence[Floor], black: Black) -> list[Fit]:
     return fits
 
 
-def fit_mosaic(greens: Floor, planes: Sequence[Floor], black: Black) -> list[Fit]:
-    """The greens' fit for all four channels, but for a red or blue that clearly differs.
+def fit_mosaic(
+    greens: Floor, balanced: Floor | None, planes: Sequence[Floor], black: Black
+) -> list[Fit]:
+    """One fit for all four channels, but for a red or blue that clearly differs from the greens.
 
     A single color's plane holds much more texture than the greens together. How far the two green
     planes read from them shows how much.
@@ -74,10 +78,10 @@ def fit_mosaic(greens: Floor, planes: Sequence[Floor], black: Black) -> list[Fit
 
     gaps = [gap(plane.points) for plane in planes]
     tolerance = _COLOR_TOLERANCE + max(gaps[1][0], gaps[2][0])
-    return [
-        fit_floor(plane, black) if size > tolerance + 3 * error else fit
-        for plane, (size, error) in zip(planes, gaps, strict=True)
-    ]
+    differs = [size > tolerance + 3 * error for size, error in gaps]
+    if balanced and not any(differs) and not fit.curved:
+        fit = fit_floor(greens.joined(balanced), black)
+    return [fit_floor(p, black) if own else fit for p, own in zip(planes, differs, strict=True)]
 
 
 def channel_noise(name: str, fit: Fit, white: float, step: float) -> ChannelNoise:
@@ -117,7 +121,8 @@ def _curve(fit: Fit, white: float, step: float) -> Curve:
     if not fit.floor.stepped and step:
         # An unprocessed sensor behind a tone curve: the calibration's power law knows its shape.
         error = np.hypot(smooth.widened, points.doubt / points.variance)
-        return fit_curve(points.level, points.variance, error, white=white, step=step)
+        curve = fit_curve(points.level, points.variance, error, white=white, step=step)
+        return curve.replace(errors=np.hypot(curve.errors, _BENT_ERROR).tolist())
     level, variance, error = smooth.level, smooth.variance, smooth.relative_error
     # Float data is linear, so its noise goes on growing; a tone-curved image's levels off.
     at_white = variance[-1] * (1 if step else white / max(level[-1], np.sqrt(variance[-1])))

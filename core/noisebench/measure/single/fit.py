@@ -17,6 +17,7 @@ _SLOPE_PRIOR = (0.9, 0.35)
 """Mean and spread of the variance's relative growth with the signal: 1 is pure photon noise."""
 _METHOD_ERROR = 0.007
 """What the model of texture leaves unexplained, as a share of the variance."""
+_UNLEARNED = 0.3
 _ROBUST_PASSES = 6
 
 
@@ -40,7 +41,8 @@ class Points:
 
     @classmethod
     def join(cls, parts: Sequence[Self]) -> Self:
-        return cls(*np.concatenate([astuple(part) for part in parts], axis=1))
+        table = np.concatenate([astuple(part) for part in parts], axis=1)
+        return cls(*table[:, np.argsort(table[0])])
 
     def misfit(self, fitted: FloatArray) -> float:
         """χ² against `fitted`, in which one wild point cannot decide."""
@@ -81,7 +83,8 @@ class Line:
     """Of slope and intercept."""
 
     def __call__(self, level: FloatArray) -> FloatArray:
-        return self.slope * level + self.intercept + self.pattern * (level - self.black) ** 2
+        pattern = self.pattern * (level - self.black) ** 2
+        return np.asarray(self.slope * level + self.intercept + pattern)
 
 
 @dataclass(frozen=True)
@@ -121,7 +124,8 @@ def fit_smooth(points: Points, scale: Scale) -> Smooth:
     # Matérn 3/2, about a trend of unknown height and slope.
     kernel = 25 + 4 * np.outer(x - 0.5, x - 0.5) + (1 + gap) * np.exp(-gap)
     doubt = points.doubt / points.variance
-    error = widened = points.error / points.variance
+    error = points.error / points.variance
+    widened: FloatArray = error
     for _ in range(_ROBUST_PASSES):
         gain = np.linalg.solve(kernel + np.diag(widened**2) + np.outer(doubt, doubt), kernel).T
         fitted = y.mean() + gain @ (y - y.mean())
@@ -166,7 +170,9 @@ def _solve(points: Points, black: Black, *, bent: bool) -> tuple[Line, float]:
         solution = covariance @ (weighted @ y + _SLOPE_PRIOR[0] * prior[0])
         widened = _widened(error, y - design @ solution)
     covariance *= max(1, np.sum(((y - design @ solution) / widened) ** 2) / max(len(y) - 2, 1))
-    covariance[:2, :2] += np.diag([_METHOD_ERROR**2] * 2)
+    # The fit can learn how texture moves the points only as far as it moves them alike.
+    unlearned = _UNLEARNED * np.average(points.doubt / points.variance, weights=(y / error) ** 2)
+    covariance[:2, :2] += np.diag([_METHOD_ERROR**2 + unlearned**2] * 2)
     to_levels = variance * np.array([[1 / unit, 0], [-level / unit, 1]])
     slope, intercept = to_levels @ solution[:2]
     pattern, pattern_error = variance / unit**2 * np.array([solution[2], covariance[2, 2] ** 0.5])

@@ -37,6 +37,11 @@ class Floor:
     flat: IntArray
     """Grid indices of the blocks that hold noise and little else."""
 
+    def joined(self, other: "Floor") -> "Floor":
+        points = Points.join([self.points, other.points])
+        scale = Scale.over(points.level, self.scale.high - self.scale.low)
+        return Floor(points, scale, self.stepped, max(self.flat, other.flat, key=len))
+
 
 def measure_floor(
     blocks: Blocks, step: float, *, stepped: bool = False, aliasing: float = 0
@@ -68,7 +73,11 @@ def measure_floor(
         points, clipped = _binned(blocks, bins, noise, risk[:, None] * texture, leak)
         if not len(points.level):
             return None
-    flat = (texture < 2) & (blocks.fine.mean(axis=0) < 3 * noise) & (np.abs(blocks.clipped) < 0.1)
+    flat = (
+        (texture < (2 if stepped else 0.5))
+        & (blocks.fine.mean(axis=0) < 3 * noise)
+        & (np.abs(blocks.clipped) < 0.1)
+    )
     return Floor(plausible(unclipped(points, clipped, step)), scale, stepped, blocks.index[flat])
 
 

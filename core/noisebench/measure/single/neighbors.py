@@ -8,7 +8,7 @@ from noisebench.image.arrays import FloatArray
 from noisebench.measure.flat_tiles import difference_variance
 from noisebench.model.noise import ChannelNoise, Correlation
 from noisebench.model.profile import Profile
-from noisebench.model.spatial import DISPARITIES, Pooling, SpatialChannel, SpatialNoise
+from noisebench.model.spatial import DISPARITIES, Pooling, Quantile, SpatialChannel, SpatialNoise
 
 MAX_TILES = 120
 _GRADIENT_SIGMAS = (1.0, 1.8)
@@ -17,6 +17,8 @@ _MAX_CORRELATION = 0.98
 _FAR = 4
 """Pixels. Further apart, the flattest areas' own texture outweighs what is gained."""
 _MAX_BOOST = 2.0
+_RATES = (0.1, 0.03, 0.01, 0.003)
+_LEAST_EVENTS = 50
 
 
 def with_neighbors(profile: Profile, tiles: FloatArray) -> Profile:
@@ -39,6 +41,7 @@ def with_neighbors(profile: Profile, tiles: FloatArray) -> Profile:
         channels=tuple(SpatialChannel(temporal=ratio) for ratio in ratios[:, 1].clip(0.5)),
         pooling=tuple(_pooling(_gradients(noise, sigma)) for sigma in _GRADIENT_SIGMAS),
     )
+    spatial = spatial.replace(tail=_tail(noise, spatial))
     correlation = Correlation(
         neighbors=float(np.clip(1 - np.mean(ratios[:, 0] / ratios[:, _FAR - 1]), -1, 1)),
         frames=0,
@@ -59,6 +62,17 @@ def _scaled(channel: ChannelNoise, factor: float) -> ChannelNoise:
             for point in channel.points
         ],
     )
+
+
+def _tail(noise: FloatArray, spatial: SpatialNoise) -> list[Quantile]:
+    """Of the largest central difference. Demosaicing leaves some pixels noisier than others."""
+    across = np.abs(noise[..., 1:-1, 2:] - noise[..., 1:-1, :-2])
+    down = np.abs(noise[..., 2:, 1:-1] - noise[..., :-2, 1:-1])
+    deviation = np.sqrt([2 * channel.temporal for channel in spatial.channels])
+    scores = (np.maximum(across, down) / deviation[:, None, None, None]).max(axis=0)
+    rates = [rate for rate in _RATES if rate * scores.size >= _LEAST_EVENTS]
+    quantiles = np.quantile(scores, 1 - np.array(rates))
+    return [Quantile(rate=r, score=q) for r, q in zip(rates, quantiles, strict=True) if q > 0]
 
 
 def _gradients(noise: FloatArray, sigma: float) -> FloatArray:
