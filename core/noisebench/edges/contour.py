@@ -19,6 +19,10 @@ from noisebench.image.channels import RGB
 from noisebench.image.display import demosaic
 from noisebench.model.profile import Profile
 
+# glibc returns freed memory to the system unless it has seen a large block freed. Faulting it back
+# in for each frame costs half as much again as all the arithmetic.
+np.empty(31 * 2**20, np.uint8)
+
 
 class ContourScore(EdgeScore):
     def at(self, confidence: float) -> Edges:
@@ -64,28 +68,22 @@ class ContourScore(EdgeScore):
         """The score map, and per scale the variance that each cell's gradients were held to."""
         half = halve(self._pixels)
         pyramid = self._pixels, half, halve(half)
-        planes = np.array(cv2.split(pyramid[2]))
-        slopes, brightness = shading(list(planes)), cv2.pyrDown(planes.mean(axis=0))
-        pixel_noise = np.array(
-            [cv2.pyrDown(each) for each in _variances(self.profile, self.white).at(planes)]
-        )
-        gains, correlations = zip(*_gradient_noise(self.profile), strict=True)
+        planes = cv2.split(pyramid[2])
+        slopes, levels = shading(planes), np.array([cv2.pyrDown(each) for each in planes])
+        pixel_noise = _variances(self.profile, self.white).at(levels)
+        gains, whitenings = zip(*_gradient_noise(self.profile), strict=True)
         noise = [gain[:, None, None] * pixel_noise for gain in gains]
 
         def energy(octave: int, variance: FloatArray) -> Energy:
-            return gradient_energy(
-                pyramid[octave], SCALES[octave], variance, correlations[octave], slopes
-            )
+            scale, whitening = SCALES[octave], whitenings[octave]
+            return gradient_energy(pyramid[octave], scale, variance, whitening, slopes)
 
         # The coarser scales are taken against noise alone first, since they reveal the surround.
         coarser = [energy(octave, noise[octave]) for octave in (1, 2)]
         sensitivities = [(1 / each).sum(axis=0) for each in noise[1:]]
-        surround = Surround.of(coarser, sensitivities, brightness, slopes)
         banding = _banding(pixel_noise, self.profile.step)
-        variances = [
-            surround.variance(each, scale) + scale.step_response**2 * banding
-            for each, scale in zip(noise, SCALES, strict=True)
-        ]
+        surround = Surround.of(coarser, sensitivities, levels.mean(axis=0), slopes, banding)
+        variances = [surround.variance(*each) for each in zip(noise, SCALES, strict=True)]
         for each, before, after in zip(coarser, sensitivities, variances[1:], strict=True):
             each.scale_by((1 / after).sum(axis=0) / before)
         return fuse([energy(0, variances[0]), *coarser], len(planes)), variances
@@ -102,12 +100,12 @@ def allowance(profile: Profile, levels: FloatArray, rate: float) -> FloatArray:
 
 def _significant(rate: float) -> float:
     """A score that under half of `rate` of flat pixels reach, by simulation."""
-    return float(max(0.5, 0.16 * (-math.log(rate)) ** 1.6))
+    return float(max(0.8, 0.17 * (-math.log(rate)) ** 1.6))
 
 
 def _enough(rate: float) -> float:
     """The evidence that a chain needs, to keep chains in noise under the other half of `rate`."""
-    return 4 - 4.8 * math.log(rate)
+    return 3 - 4.8 * math.log(rate)
 
 
 def _limit(scale: Scale, variance: FloatArray, channels: int, rate: float) -> FloatArray:
@@ -120,7 +118,7 @@ def _limit(scale: Scale, variance: FloatArray, channels: int, rate: float) -> Fl
 
 def _banding(variance: FloatArray, step: float) -> FloatArray:
     """Variance of the false steps, DN², that rounding makes where no noise dithers it."""
-    return 2 * np.maximum(step**2 - 2 * variance, 0)
+    return np.asarray(2 * np.maximum(step**2 - 2 * variance.mean(axis=0), 0))
 
 
 @lru_cache(maxsize=8)
@@ -133,8 +131,11 @@ def _variances(profile: Profile, white: float) -> Table:
 
 @lru_cache(maxsize=8)
 def _gradient_noise(profile: Profile) -> list[tuple[FloatArray, FloatArray]]:
-    """Per scale, each channel's gradient variance over its pixels', and their correlation."""
-    return [
-        (np.diag(each).astype(np.float32), each / np.sqrt(np.outer(np.diag(each), np.diag(each))))
-        for each in (scale.covariance(profile) for scale in SCALES)
-    ]
+    """Per scale, each channel's gradient variance over its pixels', and what decorrelates them."""
+    figures = []
+    for scale in SCALES:
+        covariance = scale.covariance(profile)
+        gains = np.diag(covariance)
+        whitening = np.linalg.inv(np.linalg.cholesky(covariance / np.sqrt(np.outer(gains, gains))))
+        figures.append((gains.astype(np.float32), whitening.astype(np.float32)))
+    return figures

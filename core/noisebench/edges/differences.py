@@ -32,10 +32,11 @@ def score_map(score_rows: RowKernel, image: Image, bayer: Bayer | None, table: T
 def edges_over(limit: float, scores: FloatArray, bayer: Bayer | None) -> Edges:
     """The pixels that score over `limit`, with non-maximum suppression."""
     if bayer is None:
-        return Edges(*thin(scores, ridge=limit, significant=limit))
+        ridges, significant = thin(scores, ridge=limit, significant=limit)
+        return Edges(ridges.view(bool), significant)
     # Each color has its own contrast, so their scores are pooled to find the edge's middle.
     strength = np.abs(scores)
     significant = strength > np.float32(limit)
     strength, direction = (cv2.GaussianBlur(each, (3, 3), 0) for each in (strength, scores))
     ridges, _ = thin(np.copysign(strength, direction), ridge=0, significant=0)
-    return Edges(ridges & significant, significant)
+    return Edges(ridges.view(bool) & significant, significant)

@@ -20,7 +20,7 @@ NOISE_ENERGY = {1: (2.0, 2.0), 3: (4.57, 2.85)}
 
 A score, like each constant below, is an energy's excess over that mean in such deviations.
 """
-COARSEST_FLOOR = 1.0
+COARSEST_FLOOR = 1.1
 
 
 class Handover(NamedTuple):

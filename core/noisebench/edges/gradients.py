@@ -22,7 +22,7 @@ class Energy(NamedTuple):
     pooled: FloatArray
     """Its magnitude, averaged over blocks of 2×2."""
     tensor: FloatArray
-    """`(3, rows of cells, width)`: the structure tensor's xx, yy and xy, summed down each cell."""
+    """Per cell, the mean of the structure tensor's xx, yy and xy. Empty at full size."""
 
     def scale_by(self, cells: FloatArray) -> None:
         """Multiply `pixels` and `pooled` by a factor that is given per cell."""
@@ -42,20 +42,21 @@ def halve(image: Image) -> FloatArray:
 
 
 def gradient_energy(
-    level: Image, scale: Scale, variance: FloatArray, correlation: FloatArray, shading: FloatArray
+    level: Image, scale: Scale, variance: FloatArray, whitening: FloatArray, shading: FloatArray
 ) -> Energy:
-    """The energy of one `level` of the pyramid, whose channels' noise has `correlation`.
+    """The energy of one `level` of the pyramid, whose channels `whitening` decorrelates.
 
     Per channel and cell, `variance` is the gradient's on a flat area, and `shading` the slope to
-    be ignored, across and then down, in DN per full-size pixel.
+    be ignored, across and then down, in DN per full-size pixel. At full size it is small beside
+    an edge's gradient, and not worth the time to subtract.
     """
     pixels, weights = with_channel_axis(level), 1 / np.sqrt(variance)
     taps = np.array([*scale.across[3:], *scale.along[2:]], np.float32)
-    whitening = np.linalg.inv(np.linalg.cholesky(correlation)).astype(np.float32)
-    fields = np.concatenate([weights, shading * np.float32(scale.pitch)])
+    fields = np.concatenate([weights, shading * scale.pitch]) if scale.octave else weights
     inputs, cells = (pixels, CELL // scale.pitch, taps, whitening, fields), fields.shape[1]
     height, width = pixels.shape[:2]
-    shapes = (height, width), ((height + 1) // 2, (width + 1) // 2), (3, cells, width)
+    tensor_shape = (3 if scale.octave else 0, *fields.shape[1:])
+    shapes = (height, width), ((height + 1) // 2, (width + 1) // 2), tensor_shape
     energy = Energy(*(np.empty(shape, np.float32) for shape in shapes))
     in_bands(lambda start, stop: _energy(*inputs, *energy, start, stop), cells)
     return energy
@@ -116,9 +117,7 @@ def _energy(
     for cell in range(start, stop):
         upper, lower = stretched[cell % 2], stretched[(cell + 1) % 2]
         _stretch(fields, min(cell + 1, cells - 1), lower)
-        for sums in (tensor[0, cell], tensor[1, cell], tensor[2, cell]):
-            for x in range(width):
-                sums[x] = 0
+        sums = np.zeros((3, cell_columns * span), np.float32)
         for y in range(cell * span, min((cell + 1) * span, height)):
             load_row(pixels, y + 2, rows[(y + 2) % 5])
             for c in range(channels):
@@ -126,9 +125,15 @@ def _energy(
                 _filter_across(
                     columns, taps, upper, lower, np.float32(y % span / span), c, gradients
                 )
-            _steepest(gradients, whitening, energy[y], tensor, cell)
+            _steepest(gradients, whitening, energy[y], sums, len(tensor) > 0)
             if y % 2 or y == height - 1:
                 _pool(energy[y - y % 2], energy[y], pooled[y // 2])
+        for entry in range(len(tensor)):
+            for column in range(cell_columns):
+                total = np.float32(0)
+                for x in range(span):
+                    total += sums[entry, np.uint32(column * span + x)]
+                tensor[entry, cell, column] = total / span**2
 
 
 @kernel
@@ -172,24 +177,30 @@ def _filter_across(
     """Finish channel `c`'s gradients. Its fields lie `share` of the way from `upper` to `lower`."""
     d1, d2, s0, s1, s2 = taps[0], taps[1], taps[2], taps[3], taps[4]
     channels, zero = gradients.shape[1], np.float32(0)
-    for axis in range(2):
-        t0, t1, t2, t3, t4 = (s2, s1, s0, s1, s2) if axis else (-d2, -d1, zero, d1, d2)
-        v, out, field = columns[axis], gradients[axis, c], (axis + 1) * channels + c
-        weight_0, weight_1, slope_0, slope_1 = upper[c], lower[c], upper[field], lower[field]
-        for x in range(len(out)):
-            gradient = t0 * v[x] + t1 * v[x + 1] + t2 * v[x + 2] + t3 * v[x + 3] + t4 * v[x + 4]
-            slope = slope_0[x] + share * (slope_1[x] - slope_0[x])
+    shaded = len(upper) > channels
+    across, down = (channels + c, 2 * channels + c) if shaded else (c, c)
+    weight_0, slope_x0, slope_y0 = upper[c], upper[across], upper[down]
+    weight_1, slope_x1, slope_y1 = lower[c], lower[across], lower[down]
+    a, b, out_x, out_y = columns[0], columns[1], gradients[0, c], gradients[1, c]
+    for x in range(len(out_x)):
+        gx = d1 * (a[x + 3] - a[x + 1]) + d2 * (a[x + 4] - a[x])
+        gy = s0 * b[x + 2] + s1 * (b[x + 1] + b[x + 3]) + s2 * (b[x] + b[x + 4])
+        if shaded:
+            slope_x = slope_x0[x] + share * (slope_x1[x] - slope_x0[x])
+            slope_y = slope_y0[x] + share * (slope_y1[x] - slope_y0[x])
             # Only ever toward zero: a wrong estimate of the shading must not make a gradient.
-            gradient -= min(max(gradient, min(slope, zero)), max(slope, zero))
-            out[x] = gradient * (weight_0[x] + share * (weight_1[x] - weight_0[x]))
+            gx -= min(max(gx, min(slope_x, zero)), max(slope_x, zero))
+            gy -= min(max(gy, min(slope_y, zero)), max(slope_y, zero))
+        weight = weight_0[x] + share * (weight_1[x] - weight_0[x])
+        out_x[x], out_y[x] = gx * weight, gy * weight
 
 
 @kernel
 def _steepest(
-    gradients: FloatArray, whitening: FloatArray, out: FloatArray, tensor: FloatArray, cell: int
+    gradients: FloatArray, whitening: FloatArray, out: FloatArray, sums: FloatArray, summed: bool
 ) -> None:
     """The larger eigenvalue of each pixel's structure tensor (Di Zenzo), signed as a score."""
-    sum_xx, sum_yy, sum_xy = tensor[0, cell], tensor[1, cell], tensor[2, cell]
+    sum_xx, sum_yy, sum_xy = sums[0], sums[1], sums[2]
     w00, half, last = whitening[0, 0], np.float32(0.5), len(whitening) - 1
     # Mono passes through the same loop, with no weight on a second or third channel.
     middle, rgb = last // 2, np.float32(last // 2)
@@ -203,9 +214,10 @@ def _steepest(
         xx, yy = x0 * x0 + x1 * x1 + x2 * x2, y0 * y0 + y1 * y1 + y2 * y2
         xy, lean = x0 * y0 + x1 * y1 + x2 * y2, half * (xx - yy)
         out[x] = np.copysign(half * (xx + yy) + np.sqrt(lean * lean + xy * xy), lean)
-        sum_xx[x] += xx
-        sum_yy[x] += yy
-        sum_xy[x] += xy
+        if summed:
+            sum_xx[x] += xx
+            sum_yy[x] += yy
+            sum_xy[x] += xy
 
 
 @kernel

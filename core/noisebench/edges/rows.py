@@ -9,6 +9,9 @@ import numpy as np
 from noisebench.image.arrays import BoolArray, FloatArray, Image
 from noisebench.kernels import in_bands, kernel
 
+GRADES = 16
+"""Steps per unit of score, where a score is kept in a byte."""
+
 
 def with_channel_axis(image: Image) -> Image:
     """`(H, W, channels)` and contiguous, so that mono and RGB share one compiled kernel."""
@@ -43,10 +46,15 @@ def load_row(pixels: Image, y: int, out: FloatArray) -> None:
             out[c, margin + width + x] = out[c, margin + mirrored(width + x, width)]
 
 
-def thin(scores: FloatArray, *, ridge: float, significant: float) -> tuple[BoolArray, BoolArray]:
-    """The maxima across edges that score over `ridge`, and all pixels over `significant`."""
-    ridges, above = np.empty(scores.shape, bool), np.empty(scores.shape, bool)
-    limits = np.float32(ridge), np.float32(significant)
+def thin(
+    scores: FloatArray, *, ridge: float, significant: float, top: int = 1
+) -> tuple[Image, BoolArray]:
+    """The maxima across edges that score over `ridge`, and all pixels over `significant`.
+
+    The first map is uint8: 0, or a maximum's score in `GRADES`, from 1 to `top`.
+    """
+    ridges, above = np.empty(scores.shape, np.uint8), np.empty(scores.shape, bool)
+    limits = np.float32(ridge), np.float32(significant), np.float32(top)
     in_bands(lambda start, stop: _thin(scores, *limits, ridges, above, start, stop), len(scores))
     return ridges, above
 
@@ -56,7 +64,8 @@ def _thin(
     scores: FloatArray,
     ridge: np.float32,
     significant: np.float32,
-    ridges: BoolArray,
+    top: np.float32,
+    ridges: Image,
     above: BoolArray,
     start: int,
     stop: int,
@@ -76,4 +85,6 @@ def _thin(
             # A sharp step scores the same on both of its sides: keep one.
             peak_across = (here > padded[x]) & (here >= padded[x + 2])
             peak_down = (here > abs(up[x])) & (here >= abs(down[x]))
-            ridge_row[x] = (here > ridge) & ((across & peak_across) | (~across & peak_down))
+            is_ridge = (here > ridge) & ((across & peak_across) | (~across & peak_down))
+            grade = min(max(here * np.float32(GRADES), np.float32(1)), top)
+            ridge_row[x] = np.int32(grade if is_ridge else np.float32(0))

@@ -11,15 +11,17 @@ from typing import Self
 import cv2
 import numpy as np
 
-from noisebench.edges.gradients import CELL, Energy
+from noisebench.edges.gradients import Energy
 from noisebench.edges.scales import SCALES, Scale
 from noisebench.image.arrays import FloatArray
 
 _WINDOW = 5  # Cells. Edges fill less than half of it, so a median passes them by.
 _SHADING_MARGIN = 1.05
-_SHADING_DOUBT = 0.2  # Share of the median slope by which curved shading may depart from it.
+# Per scale, the share of the median slope that may be left: curved shading departs from it, and
+# at full size it is not subtracted.
+_SHADING_LEFT = 0.7, 0.2, 0.2
 
-_NOISE_TEXTURE = {1: 0.36, 3: 1.73}  # By channels, what `_texture` reads on noise alone.
+_NOISE_TEXTURE = {1: 0.32, 3: 1.63}  # By channels, what `_texture` reads on noise alone.
 _TEXTURE_ONSET = 1.3
 _TEXTURE_WEIGHT = 4.0
 _MOST_TEXTURE = 0.08  # As a step, in shares of the brightness: bold detail is never texture.
@@ -53,7 +55,7 @@ class Surround:
     step: FloatArray
     """Variance of the height of steps that are not worth drawing, DN²."""
     slope: FloatArray
-    """Variance of the shading that is left, (DN per pixel)²."""
+    """Mean square slope of the shading, (DN per pixel)²."""
     softness: FloatArray
     """Mean square slope of edges that are out of focus, (DN per pixel)²."""
 
@@ -64,47 +66,42 @@ class Surround:
         sensitivities: Sequence[FloatArray],
         brightness: FloatArray,
         slopes: FloatArray,
+        banding: FloatArray,
     ) -> Self:
         """From the middle and the coarse scale's `energies`, taken against noise alone.
 
         `sensitivities` is their energy for a gradient of 1 in every channel.
         """
         channels, middle = len(slopes) // 2, SCALES[1]
-        tensor, coarse_tensor = (
-            _cell_tensor(*each) for each in zip(energies, SCALES[1:], strict=True)
-        )
         power, coarse_power = (
-            (xx + yy) / (sensitivity * scale.pitch**2)
-            for (xx, yy, _), sensitivity, scale in zip(
-                (tensor, coarse_tensor), sensitivities, SCALES[1:], strict=True
-            )
+            (energy.tensor[0] + energy.tensor[1]) / (sensitivity * scale.pitch**2)
+            for energy, sensitivity, scale in zip(energies, sensitivities, SCALES[1:], strict=True)
         )
         # Above the darkest area, so that neither a black level nor haze hides faint edges.
         brightness = brightness - brightness.min()
         steps = power * (middle.pitch / middle.step_response) ** 2
-        bold = np.quantile(steps[::2, ::2], 0.98) ** 0.5 / max(brightness.mean(), 1e-12)
+        bold = np.quantile(steps[::3, ::3], 0.98) ** 0.5 / max(brightness.mean(), 1e-12)
         faintest = np.float32(np.clip(_FAINTEST * bold, *_FAINTEST_RANGE)) * brightness
         most = (_MOST_TEXTURE * middle.step_response * brightness) ** 2 * sensitivities[0]
         return cls(
-            texture=_spread(np.minimum(_texture(tensor, channels), 10 + most / channels), 0.8),
-            step=faintest**2 + _MASKING * _spread(steps, 1.2),
-            slope=_SHADING_DOUBT**2 / channels * (slopes**2).sum(axis=0),
+            texture=_spread(
+                np.minimum(_texture(energies[0].tensor, channels), 10 + most / channels), 0.8
+            ),
+            step=banding + faintest**2 + _MASKING * _spread(steps, 1.2),
+            slope=(slopes**2).sum(axis=0) / channels,
             # A sharp edge has twice the power at the middle scale, a blurred one just as much.
             softness=np.maximum(_spread(1.6 * coarse_power - power, 1.2), 0),
         )
 
     def variance(self, noise: FloatArray, scale: Scale) -> FloatArray:
         """Of the gradient at `scale`, from that of its `noise` alone."""
-        slope = self.slope + _SOFTNESS[scale.octave] * self.softness
+        slope = (
+            _SHADING_LEFT[scale.octave] ** 2 * self.slope + _SOFTNESS[scale.octave] * self.softness
+        )
         return noise * self.texture + (scale.step_response**2 * self.step + scale.pitch**2 * slope)
 
 
-def _cell_tensor(energy: Energy, scale: Scale) -> list[FloatArray]:
-    span = CELL // scale.pitch
-    return [cv2.blur(each, (span + 1, 1))[:, ::span] / span for each in energy.tensor]
-
-
-def _texture(tensor: Sequence[FloatArray], channels: int) -> FloatArray:
+def _texture(tensor: FloatArray, channels: int) -> FloatArray:
     """Edges and stripes have one direction and gaps between them; texture has neither."""
     xx, yy, xy = tensor
     mean, lean = (xx + yy) / 2, cv2.magnitude((xx - yy) / 2, xy)
