@@ -24,6 +24,8 @@ class Range:
     black: float
     white: float
     step: float
+    is_declared: bool
+    """The white level is known. Otherwise it rises with the levels seen."""
 
 
 @dataclass(frozen=True)
@@ -232,4 +234,4 @@ def _course(
     # Taking a course out mixes a little of every frame's noise into the others.
     mixing = np.square(keep) / np.diagonal(keep)[:, None].clip(1e-6)
     mixed = (mixing @ levels.reshape(frames, -1)).reshape(levels.shape)
-    return np.stack([mixed, variance], axis=1)[passed > 0.3 * passed.max()]
+    return np.asarray(np.stack([mixed, variance], axis=1)[passed > 0.3 * passed.max()])

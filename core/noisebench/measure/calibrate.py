@@ -105,7 +105,7 @@ def _run(
         for seen, frame in enumerate(
             islice(frames, MOST_LIVE_FRAMES if is_open_ended else count), 1
         ):
-            if getattr(source, "after_gap", False):
+            if source is not None and source.after_gap:
                 calibration.interrupt()
             calibration.add(frame)
             may_stop = is_open_ended and seen >= LEAST_LIVE_FRAMES and seen % _CHECK_EVERY == 0

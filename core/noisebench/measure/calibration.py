@@ -31,6 +31,7 @@ LEAST_LIVE_FRAMES = 32
 _SETTLING = 3  # Frames that must agree on a new position.
 _PATIENCE = 30  # Frames after which whatever entered the view is part of the scene.
 _LEAST_VIEW = 8  # A position that was held for fewer frames is not trusted.
+_SMALL_SHARE = 0.06  # Of the tiles.
 _KEPT_VIEWS = 4
 _REMEMBERED_FRAMES = 1024
 _GAP = 1000  # Frames after which no denoiser remembers anything.
@@ -95,11 +96,14 @@ class Calibration:
             self._tally.repeated += 1
             return
         self._time += 1
-        if view.frames and (change := view.watch.inspect(frame, sample)):
-            self._leave_out(view, frame, change)
-        else:
+        change = view.watch.inspect(frame, sample) if view.frames else None
+        # Leaving frames out cannot help against a small thing that never holds still.
+        is_restless = view.frames < 2 or view.watch.ignored.any()
+        if change is None or (is_restless and view.watch.ignore(change.tiles, most=_SMALL_SHARE)):
             self._changes.clear()
             view.add(frame, sample, self._time)
+        else:
+            self._leave_out(view, frame, change)
 
     def interrupt(self) -> None:
         """Say that frames were skipped, as in a pause, so the next does not follow the last."""
@@ -168,13 +172,8 @@ class Calibration:
         tally.occluded += 1
         if len(self._changes) >= np.clip(view.frames, _SETTLING, _PATIENCE):
             restless = np.any([change.tiles for change in self._changes], axis=0)
-            # Starting anew did not help, so something keeps moving: measure around it.
-            if (
-                self._retries >= 3
-                and view.frames < _LEAST_VIEW
-                and (restless | view.watch.ignored).mean() < 0.3
-            ):
-                view.watch.ignored |= restless
+            # If starting anew does not help either, measure around whatever keeps moving.
+            if self._retries >= 3 and view.frames < _LEAST_VIEW and view.watch.ignore(restless):
                 self._changes.clear()
             else:
                 tally.occluded -= 1
@@ -221,7 +220,7 @@ class Calibration:
         )
         refuse_clipped(first, views[0].sums)
         channels = channel_names(first, self._encoding.bayer)
-        findings = self._tally.findings()
+        findings = self._tally.findings(float(view.watch.ignored.mean()))
         return build_profile(
             views, channels, self._encoding, view.range, capture, self._chart, findings
         )

@@ -120,7 +120,7 @@ def _guessed_line(
 ) -> _Line:
     """The slope that was `seen`, drawn toward that of photon noise, or at black, of read noise."""
     weight = error**-2
-    at, value = np.average(level, weights=weight), np.average(variance, weights=weight)
+    at, value = (float(np.average(each, weights=weight)) for each in (level, variance))
     signal = max(at - black, np.sqrt(value))
     slope, doubt = value / signal * (signal > 5 * np.sqrt(value)), (value / signal) ** 2
     if not _is_one_level(level, variance):
@@ -140,7 +140,7 @@ def _line_or_curve(
     if whole.slope > 0 and _follows(whole, curve, level):
         return whole, everything, None
     if not whole.rejected and whole.slope > -2 * whole.slope_error:
-        mean = np.average(variance, weights=error**-2)
+        mean = float(np.average(variance, weights=error**-2))
         return _Line(0.0, mean, whole.covariance, rejected=False), everything, None
 
     position = (level - level[0]) / np.ptp(level)

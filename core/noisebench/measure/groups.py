@@ -123,4 +123,4 @@ class Pool:
         lost = variance_lost(clipped, variance, self._step)
         keep = enough & (variance > 0) & (lost <= MOST_LOST)
         restored = variance[keep] / (1 - lost[keep])
-        return [total[keep], *(mean[keep] for mean in means), restored]
+        return [total[keep].astype(float), *(mean[keep] for mean in means), restored]

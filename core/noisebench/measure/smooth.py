@@ -118,7 +118,8 @@ class _PowerLaw:
         misfit = np.square((terms @ amounts[..., None])[..., 0] - target).sum(axis=1)
         misfit[len(_USUAL_SHAPES) :] += 8  # Another shape must fit clearly better.
         best = np.argmin(misfit)
-        return cls(*shapes[best], *amounts[best], rounding)
+        (gamma, offset), (photons, read) = shapes[best], amounts[best]
+        return cls(gamma, offset, photons, read, rounding)
 
     def __call__(self, x: FloatArray) -> FloatArray:
         """The logarithm of the variance."""

@@ -74,8 +74,8 @@ def _cut(image: Image, bands: IntArray, columns: IntArray, side: int) -> Image:
 
 
 def _finite(values: Image) -> Image:
-    """NaN and infinity become 0, and are then left out like any dead pixel."""
-    return np.where(np.isfinite(values), values, 0) if values.dtype.kind == "f" else values
+    """NaN, and values that no camera gives, become 0 and are left out like any dead pixel."""
+    return np.where(np.abs(values) < 2.0**32, values, 0) if values.dtype.kind == "f" else values
 
 
 def _survey(
@@ -94,7 +94,9 @@ def _survey(
     gray = small @ np.ones(small.shape[2], np.float32)
     contrast = cv2.morphologyEx(gray, cv2.MORPH_GRADIENT, window, anchor=(0, 0))[::cell, ::cell]
     colors = cv2.resize(small, (columns, rows), interpolation=cv2.INTER_AREA)
-    return np.asarray(colors, np.float32).reshape(rows * columns, -1), contrast.ravel()
+    return np.asarray(colors, np.float32).reshape(rows * columns, -1), np.asarray(
+        contrast, np.float32
+    ).ravel()
 
 
 def _quarter(image: Image) -> Image:

@@ -1,14 +1,16 @@
 """The frames of one position of the camera, accumulated in constant memory."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from noisebench.chart.layout import Chart
 from noisebench.image.arrays import BoolArray, Image
 from noisebench.image.encoding import Encoding, infer_step, infer_white
 from noisebench.measure.block import FEW_FRAMES, Range, Sums, reduce_block
+from noisebench.measure.differences import Differences
 from noisebench.measure.guards.pixels import Pixels, screen
 from noisebench.measure.guards.watch import Watch
-from noisebench.measure.differences import Differences
 from noisebench.measure.tiles import Tiles
 
 _VALUES = 96 * 1024  # Per frame. 32 frames of these give a line to about 0.5%.
@@ -26,10 +28,12 @@ class View:
         self.tiles = Tiles.choose(frame, encoding.bayer, chart, _VALUES)
         sample = self.tiles.sample(frame)
         white = encoding.white_level or infer_white(frame)
-        self.range = Range(encoding.black_level or 0.0, white, infer_step(sample))
+        self.range = Range(
+            encoding.black_level or 0.0, white, infer_step(frame), bool(encoding.white_level)
+        )
         self.whole_frames = [frame.copy()]
         """A few accepted frames: the first ones, and later some from further on."""
-        self.watch = Watch(self.whole_frames[0], self.tiles, self.range.black, bool(encoding.bayer))
+        self.watch = Watch(self.whole_frames[0], self.tiles, self.range.black)
         self.frames = 0
         self._bayer = encoding.bayer
         self._room = int(np.clip(_KEPT_BYTES // frame.nbytes, 2, FEW_FRAMES))
@@ -46,6 +50,8 @@ class View:
         elif self.frames % 8 == 0 and 0 < self.frames // 8 < self._room:
             self.whole_frames[self.frames // 8][:] = frame
         self.frames += 1
+        if not self.range.is_declared and sample.max() > self.range.white:
+            self.range = replace(self.range, white=max(infer_white(frame), float(sample.max())))
         if len(self._times) == len(self._buffer):
             self._reduced = self._reduce(self._buffer[:_BLOCK], self.tiles, self.watch.ignored)
             self._buffer[:_HELD_BACK] = self._buffer[_BLOCK:]
@@ -55,12 +61,21 @@ class View:
         """What every pixel measured. `thorough` makes up for few frames with more pixels."""
         tiles, stack = self.tiles, self._buffer[: len(self._times)]
         ignored = self.watch.ignored
-        if thorough and self.frames == len(self.whole_frames) and not ignored.any():
-            tiles = Tiles.choose(self.whole_frames[0], self._bayer, self.chart, _WIDE_VALUES)
-            stack = np.array([tiles.sample(frame) for frame in self.whole_frames])
-            ignored = np.zeros(len(tiles.bands), bool)
+        if thorough and self.frames == len(self.whole_frames):
+            tiles, stack, ignored = self._wide_sample()
         sums, differences = self._reduce(stack, tiles, ignored)
         return screen(sums, differences, tiles.patches, ignored, self.range.step)
+
+    def _wide_sample(self) -> tuple[Tiles, Image, BoolArray]:
+        """Many tiles of the whole frames: their samples, and those in which something moved."""
+        first = self.whole_frames[0]
+        tiles = Tiles.choose(first, self._bayer, self.chart, _WIDE_VALUES)
+        stack = np.array([tiles.sample(frame) for frame in self.whole_frames])
+        watch = Watch(first, tiles, self.range.black)
+        for frame, sample in zip(self.whole_frames[1:], stack[1:], strict=True):
+            if change := watch.inspect(frame, sample):
+                watch.ignore(change.tiles)
+        return tiles, stack, watch.ignored
 
     def _reduce(self, stack: Image, tiles: Tiles, ignored: BoolArray) -> tuple[Sums, Differences]:
         """The totals so far, with the block in `stack`."""

@@ -86,7 +86,7 @@ class Correlation(Record):
 
     neighbors: Coefficient
     """Between adjacent pixels of one channel: demosaicing, smoothing or compression."""
-    frames: Coefficient
-    """Between consecutive frames: temporal denoising."""
+    frames: Coefficient | None = None
+    """Between consecutive frames: temporal denoising. Null if it could not be measured."""
     channels: tuple[Coefficient, ...] = ()
     """Between R and G, R and B, G and B of one pixel; empty unless the camera is RGB."""

@@ -135,7 +135,7 @@ def shake_power(motion: FloatArray, patterns: FloatArray) -> float:
 
 
 def without_shifts(rows: FloatArray, motion: FloatArray) -> FloatArray:
-    """`rows` less what follows the image's position, so that a shaking edge is not taken for light."""
+    """`rows` less what follows the image's position: a shaking edge is no change of light."""
     shifts = motion[..., :2].sum(axis=(1, 2))
     flat = rows.reshape(len(rows), -1)
     return np.asarray(flat - shifts @ (np.linalg.pinv(shifts, rcond=1e-4) @ flat)).reshape(

@@ -56,7 +56,8 @@ class Tally:
     largest_bump: float = 0.0
     """Pixels."""
 
-    def findings(self) -> Iterator[Finding]:
+    def findings(self, restless: float = 0.0) -> Iterator[Finding]:
+        """`restless` is the share of the measured area in which something keeps moving."""
         if self.repeated:
             share = self.repeated / self.seen
             yield finding(
@@ -65,7 +66,10 @@ class Tally:
                 f"{self.repeated} of {self.seen} frames ({share:.0%}) were exact repeats, "
                 "and were left out.",
             )
-        if self.occluded:
+        if restless:
+            message = f"Something moves in {restless:.0%} of the measured area, which was left out."
+            yield finding("occlusion", restless, message)
+        elif self.occluded:
             yield finding(
                 "occlusion",
                 self.occluded,
@@ -77,7 +81,7 @@ class Tally:
             yield finding(
                 "bump",
                 self.largest_bump,
-                f"The picture jumped by up to {self.largest_bump:.0f} px. The measurement {sequel}.",
+                f"The picture jumped by up to {self.largest_bump:.0f} px. The run {sequel}.",
             )
 
 
@@ -106,8 +110,8 @@ def bench_findings(bench: Bench, views: Sequence[Pixels]) -> Iterator[Finding]:
         yield finding("vibration", shake, message)
     if bench.frames >= LEAST_CORRELATION:
         message = (
-            f"The noise of consecutive frames is correlated by {bench.frames:.2f}, as under temporal "
-            "denoising. The variance is that of distant frames, and holds for a still scene."
+            f"The noise of consecutive frames is correlated by {bench.frames:.2f}, as under "
+            "temporal denoising. The variance is that of distant frames in a still scene."
         )
         yield finding("temporal denoising", bench.frames, message, "warning")
     hot = np.concatenate([view.hot.ravel() for view in views])

@@ -32,7 +32,7 @@ def frame_correlation(noise: FloatArray, basis: FloatArray, times: IntArray) -> 
         return independent
 
     recursive = _WEIGHTS[:, None, None] ** lags
-    moving = np.maximum(1 - lags / _WINDOWS[_WINDOWS <= size // 2, None, None], 0)
+    moving = np.maximum(1 - lags / _WINDOWS[size // 2 >= _WINDOWS, None, None], 0)
     shapes = np.concatenate([recursive, moving])
 
     smooth = (basis.T @ shapes @ basis).reshape(len(shapes), -1)

@@ -96,11 +96,12 @@ def screen(
 
     sound = watched & ~hot & ~(frozen & (clipped == 0))
     least_slope = float(np.quantile(slope.mean(axis=(2, 3), keepdims=True) / (local + 1e-30), 0.1))
-    arrays = (level, key, variance, clipped, sound, usable, hot)
-    flattened = (array.reshape(shape[0], -1) for array in arrays)
+    by_pixel = shape[0], -1
     return Pixels(
-        sums, differences, patches.ravel(), *flattened, weight=weight, least_slope=least_slope
-    )
+        sums, differences, patches.ravel(), level.reshape(by_pixel), key.reshape(by_pixel),
+        variance.reshape(by_pixel), clipped.reshape(by_pixel), sound.reshape(by_pixel),
+        usable.reshape(by_pixel), hot.reshape(by_pixel), weight, least_slope,
+    )  # fmt: skip
 
 
 def _neighbors(values: FloatArray) -> tuple[FloatArray, FloatArray, FloatArray]:

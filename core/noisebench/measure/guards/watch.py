@@ -15,6 +15,7 @@ MAX_SHAKE = 2.5
 _LIGHT_TOLERANCE = 0.12  # A tile may change by this share of its signal, as under bands.
 _CHANGED_SHARE = 0.25  # Of a tile's pixels; a few blinking ones must not count.
 _TOUCHED_SHARE = 0.04
+_MOST_IGNORED = 0.3
 _TRACKED_PIXELS = 2_500_000
 
 
@@ -31,10 +32,15 @@ class Change:
 class Watch:
     """Compares each frame with a reference frame."""
 
-    def __init__(self, frame: Image, tiles: Tiles, black: float, mosaic: bool) -> None:
+    def __init__(self, frame: Image, tiles: Tiles, black: float) -> None:
         self.ignored = np.zeros(len(tiles.bands), bool)
         """Tiles in which something keeps moving."""
-        self._frame, self._steep, self._black, self._mosaic = frame, tiles.steep, black, mosaic
+        self._frame, self._steep, self._black, self._mosaic = (
+            frame,
+            tiles.steep,
+            black,
+            bool(tiles.bayer),
+        )
         sample = tiles.sample(frame).astype(np.float32) - np.float32(black)
         self._probe = _probe(sample)
         self._signal = np.maximum(self._probe.mean(axis=2), np.float32(1e-30))
@@ -46,7 +52,7 @@ class Watch:
         self._reach += np.median(reach) / 2 + (frame.dtype.kind != "f")
         self._detail = _centered(self._probe[:, : self._steep])
         self._structure = _products(self._detail, self._detail)
-        # Detail is real if it stands clear of the flattest tiles' noise, or is smooth like no noise.
+        # Detail is real if it exceeds the flattest tiles' noise, or is smoother than noise.
         everywhere = _centered(self._probe)
         distinct = self._structure > 6 * np.quantile(_products(everywhere, everywhere), 0.3)
         smooth = _products(self._detail[..., 1:], self._detail[..., :-1]) > 0.6 * self._structure
@@ -80,6 +86,14 @@ class Watch:
             if shift is None and self._is_unrecognizable(detail):
                 return Change(np.ones_like(self.ignored))
         return Change(outside > _TOUCHED_SHARE) if is_changed else None
+
+    def ignore(self, tiles: BoolArray, most: float = _MOST_IGNORED) -> bool:
+        """Stop watching `tiles`, unless they add over the share `most` or leave too few."""
+        ignored = self.ignored | tiles
+        if ignored.mean() > min(self.ignored.mean() + most, _MOST_IGNORED):
+            return False
+        self.ignored = ignored
+        return True
 
     def _is_unrecognizable(self, detail: FloatArray) -> bool:
         perfect = np.sqrt(_products(detail, detail) * self._structure)
