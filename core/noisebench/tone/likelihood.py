@@ -11,7 +11,7 @@ from noisebench.tone.scale import Scale
 _REACH = 5.5
 """Standard deviations of noise that the band holds, each way."""
 _SMEAR = 0.4
-"""Standard deviations."""
+"""Standard deviations over which a processed camera spreads its clipped pixels."""
 _POOL = 3.0
 """Standard deviations over which `pooled` sums, each way."""
 _Z = np.linspace(-_REACH, _REACH, 2001)
@@ -45,14 +45,19 @@ class Likelihood:
         self._first_entries = np.r_[0, (self.entries[:-1] + self.entries[1:]) // 2 + 1]
         self._first_entries[[1, -1]] = 1, len(levels) - 1
         inner = self._first_entries[1:]
-        self.borders = (levels[inner - 1] + levels[inner]) / 2
-        """DN between neighboring cells."""
-        self.centers = np.r_[levels[0], (self.borders[:-1] + self.borders[1:]) / 2, levels[-1]]
+        borders = (levels[inner - 1] + levels[inner]) / 2
+        self.centers = np.r_[levels[0], (borders[:-1] + borders[1:]) / 2, levels[-1]]
+        """Of the cells, DN."""
 
-        lower, upper = np.r_[-np.inf, self.borders], np.r_[self.borders, np.inf]
-        means, parts = self.nodes, np.ones(len(lower), np.float32)
         self.processed = processed
-        if processed:
+        self.starts, self.band = self._banded(np.r_[-np.inf, borders], np.r_[borders, np.inf])
+        """`band[cell, k]` is P(cell | node `starts[cell] + k`)."""
+        in_sigmas = np.cumsum(self.widths / self.sigma)
+        self._pool = np.searchsorted(in_sigmas, [in_sigmas - _POOL, in_sigmas + _POOL])
+
+    def _banded(self, lower: FloatArray, upper: FloatArray) -> tuple[IntArray, FloatArray]:
+        means, parts = self.nodes, np.ones(len(lower), np.float32)
+        if self.processed:
             means = _before_clipping(self.nodes, self.sigma)
             # Color conversion and compression smear the piles at both ends over several levels,
             # in a way that no profile knows. Those cells act as one, of which each takes a part.
@@ -64,16 +69,12 @@ class Likelihood:
                 parts[pile] = share / share.sum()
         highest = np.maximum.accumulate(means + _REACH * self.sigma)
         lowest = np.minimum.accumulate((means - _REACH * self.sigma)[::-1])[::-1]
-        starts = np.searchsorted(highest, lower)
+        starts = np.asarray(np.searchsorted(highest, lower))
         # Whole vector registers make the products several times faster.
         width = min(-((starts - np.searchsorted(lowest, upper)).min() // 32) * 32, len(lower))
-        self.starts = np.minimum(starts, len(lower) - width)
-        self.band = _gaussian_band(lower, upper, means, self.sigma, self.starts, width)
-        self.band *= parts[:, None]
-        """`band[cell, k]` is P(cell | node `starts[cell] + k`)."""
-
-        in_sigmas = np.cumsum(self.widths / self.sigma)
-        self._pool = np.searchsorted(in_sigmas, [in_sigmas - _POOL, in_sigmas + _POOL])
+        starts = np.asarray(np.minimum(starts, len(lower) - width))
+        band = _gaussian_band(lower, upper, means, self.sigma, starts, width)
+        return starts, band * parts[:, None]
 
     def by_cell(self, per_level: FloatArray) -> FloatArray:
         """Sums within each cell of values given at the scale's levels."""

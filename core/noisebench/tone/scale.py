@@ -40,16 +40,15 @@ class Scale:
             return _shared(black, white, 1)
         # A shifted camera's frames fill the gaps between its codes once they are resampled.
         sample = image[:: len(image) // 16 + 1, :: image.shape[1] // 128 + 1]
-        on_code = np.abs(sample - step * np.rint(sample / step)) <= 1
+        on_code = np.abs(sample - step * np.rint(sample / step)) < 1
         return _shared(black, white, step if on_code.all() else 1)
 
     @cached_property
     def levels(self) -> FloatArray:
         """DN of each entry, rising."""
         if self.step:
-            return np.rint(
-                np.arange(ceil(min(self.white, 65535) / self.step - 0.01) + 1) * self.step
-            )
+            top = ceil(min(self.white, 65535) / self.step - 0.01)  # A step may be inexact.
+            return np.asarray(np.rint(np.arange(top + 1) * self.step))
         root = np.arange(-self._below_black, _FLOAT_CODES + 1) / _FLOAT_CODES
         return np.asarray(self.black + (self.white - self.black) * root * np.abs(root) ** 3)
 
