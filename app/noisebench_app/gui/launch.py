@@ -4,6 +4,7 @@ import os
 import signal
 import threading
 import time
+from collections.abc import Callable
 from typing import Any
 
 from PySide6.QtCore import QTimer
@@ -16,7 +17,8 @@ from noisebench_app.gui.engine.warmup import warm_up
 from noisebench_app.gui.log import log_uncaught_errors
 from noisebench_app.gui.places import Places
 
-_EXIT_TIMEOUT_S = 3.0
+_RESTORE_TIMEOUT_S = 15.0  # A read from a stalled camera gives up after 10 s.
+_EXIT_TIMEOUT_S = 2.0
 
 
 def launch(source: str | None, **open_options: Any) -> int:
@@ -36,14 +38,19 @@ def launch(source: str | None, **open_options: Any) -> int:
 
     QTimer.singleShot(0, start)
     code = app.exec()
-    if not _threads_end():
+    _within(_RESTORE_TIMEOUT_S, lambda: not bench.sources.restoring)
+    if not _within(_EXIT_TIMEOUT_S, _workers_ended):
         # A stalled stream or a compiler cannot be interrupted. Every file is already written.
         os._exit(code)
     return code
 
 
-def _threads_end() -> bool:
-    deadline = time.monotonic() + _EXIT_TIMEOUT_S
-    while threading.active_count() > 1 and time.monotonic() < deadline:
+def _workers_ended() -> bool:
+    return not any(thread.name.startswith("window ") for thread in threading.enumerate())
+
+
+def _within(seconds: float, condition: Callable[[], bool]) -> bool:
+    deadline = time.monotonic() + seconds
+    while not condition() and time.monotonic() < deadline:
         time.sleep(0.01)
-    return threading.active_count() == 1
+    return condition()

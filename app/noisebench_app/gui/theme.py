@@ -13,6 +13,11 @@ Tone = Literal["text", "muted", "on accent", "accent", "good", "warning", "error
 
 RESOURCES = files("noisebench_resources")
 
+_SCHEMES = {
+    "desktop": Qt.ColorScheme.Unknown,
+    "light": Qt.ColorScheme.Light,
+    "dark": Qt.ColorScheme.Dark,
+}
 _Role = QPalette.ColorRole
 # Each pair is (light, dark).
 _ROLES = {
@@ -47,6 +52,7 @@ _colors = {tone: QColor(light) for tone, (light, _) in _TONES.items()}
 
 def apply(app: QApplication, appearance: Appearance = "desktop") -> None:
     """Give `app` its style, palette and icon. Call it again to change the appearance."""
+    app.styleHints().setColorScheme(_SCHEMES[appearance])  # For title bars and native dialogs.
     desktop_is_dark = app.styleHints().colorScheme() == Qt.ColorScheme.Dark
     dark = desktop_is_dark if appearance == "desktop" else appearance == "dark"
     palette = QPalette()

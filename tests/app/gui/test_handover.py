@@ -51,7 +51,7 @@ def test_dark_frames_come_from_a_folder_and_lit_ones_are_refused(user, folder, t
     assert user.profile.black_level == pytest.approx(10, abs=0.05)
 
 
-def test_a_gain_series_overlays_one_profile_for_each_gain(demo):
+def test_a_gain_series_overlays_one_profile_for_each_gain(demo, tmp_path):
     demo.press("Ctrl+G")
     demo.answer("twelve")
     demo.read("not a series")
@@ -63,6 +63,11 @@ def test_a_gain_series_overlays_one_profile_for_each_gain(demo):
     assert list(demo.window.panel.subject.overlays.values()) == [demo.shelf.entries[0].profile]
     demo.window.inspect_page.profiles.item(0).setCheckState(Qt.CheckState.Unchecked)
     demo.wait(lambda: not demo.window.panel.subject.overlays)
+    demo.press("Ctrl+Shift+A")
+    demo.answer(tmp_path)
+    demo.read("Saved 2 profiles")
+    saved = [nb.Profile.load(path) for path in sorted(tmp_path.glob("*.json"))]
+    assert saved == [entry.profile for entry in demo.shelf.entries]
 
 
 def test_an_exposure_series_merges_into_one_wider_profile(demo):

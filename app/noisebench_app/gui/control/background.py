@@ -24,9 +24,9 @@ class Background(QObject):
     def __init__(self, notices: Notices) -> None:
         super().__init__()
         self._notices = notices
-        self._workers = ThreadPoolExecutor(4, "work")
-        self._jobs = ThreadPoolExecutor(1, "job")
-        self._writer = ThreadPoolExecutor(1, "files")
+        self._workers = ThreadPoolExecutor(4, "window work")
+        self._jobs = ThreadPoolExecutor(1, "window job")
+        self._writer = ThreadPoolExecutor(1, "window files")
         self._closed = False
         self._posted.connect(self._call, Qt.ConnectionType.QueuedConnection)
 

@@ -70,6 +70,7 @@ class Display(QObject):
             (profile and not job, [do.dark_folder, do.flat_folder]),
             (ready and state and state.control("exposure"), [do.exposure_series]),
             (ready and state and state.control("gain"), [do.gain_series]),
+            (any(entry.draft for entry in self._shelf.entries), [do.save_all]),
             (len(self._shelf.overlaid) > 1, [do.merge]),
             # While a job runs, the plots show its result and not the one that would be written.
             (profile and not job, [do.save, do.export, do.report, do.convert, do.check, do.remove]),
@@ -104,8 +105,8 @@ class Display(QObject):
         show, result = self._window.steps.show_progress, self._measuring.result
         if not (job and state):
             precision = result.profile.precision if result else None
-            done = f"Variance known to {plus_minus(precision)}" if precision else ""
-            show("Refused: see the findings" if self._measuring.refusal else done)
+            done = f"{plus_minus(precision)} in variance" if precision else ""
+            show("Refused" if self._measuring.refusal else done)
             return
         title = "Paused" if job.backlog.paused else job.title
         if not self._sources.delivering:
@@ -114,7 +115,8 @@ class Display(QObject):
             show(f"{title}…", 0)
             return
         detail, share = progress(snapshot, state)
-        show(f"{title}: {detail}", share)
+        plain = self._measuring.accumulating and title == job.title
+        show(detail if plain else f"{title}: {detail}", share)
 
     def _show_findings(self) -> None:
         measuring, entry = self._measuring, self._shelf.current

@@ -75,14 +75,16 @@ class Guided(QObject):
 
     def _instruct(self, step: _SensorStep) -> None:
         demo = self._sources.state and self._sources.state.faults is not None
-        if entry := self._shelf.current:
-            self._window.notices.post(
-                "guide",
-                step.instruction + (" The demo bench does this for you." if demo else ""),
-                actions={f"Take {step.frames}": partial(self._take, step, entry)},
-            )
+        self._window.notices.post(
+            "guide",
+            step.instruction + (" The demo bench does this for you." if demo else ""),
+            actions={f"Take {step.frames}": partial(self._take, step)},
+        )
 
-    def _take(self, step: _SensorStep, entry: Entry) -> None:
+    def _take(self, step: _SensorStep) -> None:
+        if not (entry := self._shelf.current):
+            return
+
         def work(job: Job) -> Profile:
             with job.staging(step.demo_fault), job.tap() as tap:
                 return step.add(profile, tap)
@@ -138,18 +140,15 @@ class Guided(QObject):
 
     def _run_series(self, control: Control, values: list[float] | None) -> None:
         entries: list[Entry] = []
-        chart = self._aiming.placed
+        chart, labels = self._aiming.placed, self._shelf.next_labels
 
-        def keep(job: Job, profile: Profile) -> None:
+        def keep(profile: Profile) -> None:
             value = profile.capture.settings[control.name]
-            entry = self._measuring.shelve(profile, f"{value:g} {control.unit}".strip())
+            detail = f"{value:g} {control.unit}".strip()
+            entry = self._measuring.shelve(profile.replace(labels=labels), detail)
             entry.overlaid = True
             entries.append(entry)
-            job.title = title(len(entries))
             self._shelf.refresh()
-
-        def title(done: int) -> str:
-            return f"{control.name.capitalize()} step {done + 1}"
 
         def work(job: Job) -> None:
             from noisebench.measure.series import exposure_series, gain_series
@@ -158,14 +157,14 @@ class Guided(QObject):
             with job.tap() as camera:
                 assert isinstance(camera, Camera)
                 for profile in series(camera, values, chart=chart, progress=job.snapshots.put):
-                    self._background.post(partial(keep, job, profile))
+                    self._background.post(partial(keep, profile))
 
         def done(_: None) -> None:
             self._window.steps.select("Inspect")
             if control.name == "exposure" and len(entries) > 1:
                 self._merge(entries)
 
-        self._measuring.launch(title(0), work, done)
+        self._measuring.launch(f"{control.name.capitalize()} series", work, done)
 
     def _merge(self, entries: list[Entry]) -> None:
         def work() -> Profile:

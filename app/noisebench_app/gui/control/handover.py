@@ -1,8 +1,10 @@
 """Profiles into and out of files: open, save, export, report and check."""
 
+import os
 import re
 from collections.abc import Callable, Mapping
 from functools import partial
+from itertools import chain, count
 from pathlib import Path
 
 from PySide6.QtCore import QObject
@@ -16,6 +18,7 @@ from noisebench_app.gui.control.shelf import Entry, Shelf
 from noisebench_app.gui.control.sources import Sources
 from noisebench_app.gui.views import dialogs
 from noisebench_app.gui.views.window import Window
+from noisebench_app.gui.views.wording import counted
 
 _PROFILE = {dialogs.PROFILES: ".json"}
 _REPORT = {"PDF report (*.pdf)": ".pdf"}
@@ -41,6 +44,9 @@ class Handover(QObject):
             )
         )
         commands.save.triggered.connect(lambda: self._ask("Save the profile", _PROFILE))
+        commands.save_all.triggered.connect(
+            lambda: dialogs.open_folder(window, "Save the profiles into", self._save_all)
+        )
         commands.export.triggered.connect(lambda: self._ask("Export", _PROFILE | _REPORT | _OTHERS))
         commands.report.triggered.connect(lambda: self._ask("Write a report", _REPORT))
         commands.convert.triggered.connect(lambda: self._ask("Export", _OTHERS))
@@ -67,15 +73,15 @@ class Handover(QObject):
     def _ask(self, title: str, kinds: Mapping[str, str]) -> None:
         if entry := self._shelf.current:
             self._window.steps.select("Export")
-            dialogs.save_file(self._window, title, _stem(entry), kinds, partial(self._write, entry))
+            stem = str(entry.path.with_suffix("")) if entry.path else _new_stem(entry.profile)
+            dialogs.save_file(self._window, title, stem, kinds, partial(self._write, entry))
 
     def _write(self, entry: Entry, path: Path) -> None:
         self._shelf.flush()
         profile = entry.profile
 
         def save() -> None:
-            profile.save(path)
-            self._background.post(partial(self._shelf.mark_saved, entry, profile, path))
+            self._save(entry, profile, path)
             self._background.post(partial(self._sources.remember, str(path)))
 
         def report() -> None:
@@ -93,6 +99,29 @@ class Handover(QObject):
             return
         self._window.notices.post("saved", f"Writing {path}…")
         self._unless_source(path, write, lambda: self._say_saved(path))
+
+    def _save_all(self, folder: str) -> None:
+        def work() -> None:
+            for entry, profile in unsaved:
+                stem = _new_stem(profile)
+                names = chain([stem], (f"{stem}-{copy}" for copy in count(2)))
+                paths = (Path(folder, f"{name}.json") for name in names)
+                self._save(
+                    entry, profile, next(path for path in paths if not os.path.lexists(path))
+                )
+
+        self._shelf.flush()
+        unsaved = [(entry, entry.profile) for entry in self._shelf.entries if entry.draft]
+        self._background.write(
+            work,
+            lambda _: self._say_saved(f"{counted(len(unsaved), 'profile')} in {folder}"),
+            partial(self._background.report, key="saved"),
+        )
+
+    def _save(self, entry: Entry, profile: Profile, path: Path) -> None:
+        """On the writer's thread."""
+        profile.save(path)
+        self._background.post(partial(self._shelf.mark_saved, entry, profile, path))
 
     def _save_preview(self, path: Path) -> None:
         self._unless_source(path, lambda: None, lambda: self._window.stage.save_preview(path))
@@ -141,11 +170,13 @@ class Handover(QObject):
         self._background.run(work, judged, partial(self._background.report, key="check"))
 
 
-def _stem(entry: Entry) -> str:
+def _new_stem(profile: Profile) -> str:
     """A file name to propose, without its suffix."""
-    if entry.path:
-        return str(entry.path.with_suffix(""))
-    profile, labels = entry.profile, entry.profile.labels
+    labels = profile.labels
     camera = labels.camera or profile.capture.source or "profile"
-    words = f"{camera} {labels.serial_number} {profile.created.astimezone():%Y%m%d %H%M%S}"
+    gain = profile.capture.settings.get("gain")
+    setting = f"gain{gain:g}" if isinstance(gain, float) else ""
+    words = (
+        f"{camera} {labels.serial_number} {setting} {profile.created.astimezone():%Y%m%d %H%M%S}"
+    )
     return "-".join(re.findall(r"\w+", words))[-100:]

@@ -19,6 +19,7 @@ from noisebench_app.gui.control.background import Background
 from noisebench_app.gui.control.shelf import Entry, Shelf, name_of
 from noisebench_app.gui.control.sources import Sources
 from noisebench_app.gui.engine.job import Job
+from noisebench_app.gui.engine.state import SourceState
 from noisebench_app.gui.engine.thumbnail import thumbnail
 from noisebench_app.gui.views import dialogs
 from noisebench_app.gui.views.window import Window
@@ -63,11 +64,7 @@ class Measuring(QObject):
         commands.measure.triggered.connect(self._measure_or_pause)
         commands.finish.triggered.connect(self._finish)
         commands.reset.triggered.connect(self._reset)
-        commands.record.triggered.connect(
-            lambda: dialogs.save_file(
-                window, "Name a new folder for the frames", "frames", {"Folder (*)": ""}, self.start
-            )
-        )
+        commands.record.triggered.connect(self._ask_where_to_record)
         sources.leaving.connect(self.leave)
         sources.adjusting.connect(self._interrupt)
         sources.adjusted.connect(self._start_over)
@@ -84,7 +81,7 @@ class Measuring(QObject):
         if not (state and picture and feed):
             return
         if state.is_still:
-            self.launch("Estimating the noise", lambda _: _estimate(picture), self._keep)
+            self.launch("Estimating the noise", lambda _: _estimate(picture, state), self._keep)
         elif state.is_emva:
             self.launch("Reading the EMVA set", lambda _: feed.call(_emva).result(), self._keep)
         else:
@@ -142,6 +139,10 @@ class Measuring(QObject):
 
         entry = self.result = Entry(name_of(profile, detail), profile)
         self._shelf.add_measured(entry, unfinished=detail == UNFINISHED)
+        if self.job:  # A series goes on, but what it reported so far was of this profile.
+            self.job.snapshots.take()
+            self.snapshot = None
+            self._discard_draft()
         if (picture := self._sources.picture) and profile.method != "emva":
             chart = self._aiming.chart if profile.patches else None
             self._background.write(partial(thumbnail, picture, chart), illustrate)
@@ -161,6 +162,11 @@ class Measuring(QObject):
         else:
             self.start()
             self._window.steps.select("Measure")
+
+    def _ask_where_to_record(self) -> None:
+        title, name = "Name a new folder for the frames", time.strftime("frames-%Y%m%d-%H%M%S")
+        self._window.steps.select("Measure")
+        dialogs.save_file(self._window, title, name, {"Folder (*)": ""}, self.start)
 
     def _finish(self) -> None:
         if self.job:
@@ -221,10 +227,12 @@ class Measuring(QObject):
         self._background.write(partial(self._autosave.discard, self._draft))
 
 
-def _estimate(picture: Picture) -> Profile:
+def _estimate(picture: Picture, state: SourceState) -> Profile:
     from noisebench.measure.single import estimate
 
-    return estimate(picture)
+    profile = estimate(picture)
+    capture = profile.capture.replace(source=state.name, settings=state.settings)
+    return profile.replace(capture=capture)
 
 
 def _emva(source: EmvaSource) -> Profile:

@@ -91,8 +91,10 @@ class Shelf(QObject):
         """Let the label fields edit the profile in use, or the one that is being measured."""
         self.flush()
         self._labeled = None if of_next else self.current
-        labels = self._labeled.profile.labels if self._labeled else self.next_labels
-        self._window.export_page.show_labels(labels)
+        if entry := self._labeled:
+            self._window.export_page.show_labels(entry.profile.labels, entry.name)
+        else:
+            self._window.export_page.show_labels(self.next_labels, None)
 
     def update(self, entry: Entry, profile: Profile) -> None:
         """Put `profile`, which has more in it, in place of the entry's."""
@@ -105,6 +107,7 @@ class Shelf(QObject):
         entry.name = self._unique(path.stem, but=entry)
         if entry.profile is profile:
             self._discard_draft(entry)
+        self.show_labels(of_next=not self._labeled)
         self.refresh()
 
     def offer_recovered(self) -> None:

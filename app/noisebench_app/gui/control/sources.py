@@ -1,6 +1,7 @@
 """Which source is open, and what is asked of it."""
 
 import math
+import re
 import time
 from collections.abc import Callable
 from dataclasses import replace
@@ -21,7 +22,8 @@ from noisebench_app.gui.views.window import Window
 
 _RECENT_LIMIT = 8
 _LISTING_PERIOD_S = 3.0
-_OPTIONS_NAMED = ("--bayer", "--raw", "--black-level", "--white-level")
+_OPTION = re.compile(r"`(bayer|raw|black_level|white_level)`")
+_COMMAND_LINE = re.compile(r"`| \(--[^)]*\)")
 
 
 class Sources(QObject):
@@ -76,6 +78,11 @@ class Sources(QObject):
     def delivering(self) -> bool:
         return bool(self.feed and not (self.feed.error and self.state and self.state.live))
 
+    @property
+    def restoring(self) -> bool:
+        """Whether a camera that was closed is yet to get its own settings back."""
+        return any(feed.request.is_device and not feed.released for feed in self._closing)
+
     def open(self, request: Request) -> None:
         if self._opening:
             self._retire(self._opening)
@@ -113,14 +120,16 @@ class Sources(QObject):
 
     def refuse(self, error: BaseException, key: str, request: Request | None = None) -> None:
         """Report `error`; if it asks for options of the source, unfold them."""
-        self._background.report(error, key)
         request = request or (self.feed.request if self.feed else None)
-        if request and isinstance(error, NoisebenchError):
-            named = [option for option in _OPTIONS_NAMED if option in str(error)]
-            if named:
-                self._offer_options(request)
-                self._window.steps.select("Camera")
-                self._page.options.unfold(raw="--raw" in named)
+        named = _OPTION.findall(str(error)) if isinstance(error, NoisebenchError) else []
+        if not (request and named):
+            self._background.report(error, key)
+            return
+        message = _COMMAND_LINE.sub("", str(error))
+        self._window.notices.post(key, f"{message} See “Pattern and levels”.", "error")
+        self._offer_options(request)
+        self._window.steps.select("Camera")
+        self._page.options.unfold(raw="raw" in named)
 
     def tick(self) -> None:
         """Take what the capture threads have to show."""
@@ -148,7 +157,7 @@ class Sources(QObject):
     def close(self) -> None:
         for feed in (self._opening, self.feed):
             if feed:
-                feed.close()
+                self._retire(feed)
 
     def _switch_to(self, feed: Feed | None) -> None:
         if self.feed:

@@ -51,7 +51,9 @@ class Feed:
         self._commands: SimpleQueue[tuple[Callable[[], Any], Future[Any]]] = SimpleQueue()
         self._closing = False
         self._posting = Lock()
-        self._thread = Thread(target=self._run, args=[list(after)], name="capture", daemon=True)
+        self._thread = Thread(
+            target=self._run, args=[list(after)], name="window capture", daemon=True
+        )
         self._thread.start()
 
     @property

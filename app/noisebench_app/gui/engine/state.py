@@ -1,5 +1,6 @@
 """What is asked of a source, and what it reports, as values that can cross threads."""
 
+import os
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
@@ -25,7 +26,8 @@ class Request:
 
     @property
     def is_device(self) -> bool:
-        return self.address.isdecimal() or self.address.startswith("/dev/")
+        numbered = self.address.isdecimal() and not os.path.exists(self.address)  # noqa: PTH110
+        return numbered or self.address.startswith(("/dev/video", "/dev/v4l/"))
 
     @property
     def path(self) -> Path | None:

@@ -128,7 +128,7 @@ class Commands(QObject):
         self.flat_folder = add(
             "Add a folder of flat frame&s…",
             "folder-outline",
-            "Ctrl+Shift+U",
+            "Ctrl+Shift+F",
             "Add frames of an even light that were taken earlier with the same settings.",
             "Flat frames from a folder…",
         )
@@ -173,6 +173,12 @@ class Commands(QObject):
             "content-save-outline",
             "Ctrl+S",
             "Save the profile as JSON, which Noisebench and your scripts can open again.",
+        )
+        self.save_all = add(
+            "Save a&ll the profiles…",
+            "content-save-all-outline",
+            "Ctrl+Shift+A",
+            "Save every profile that is not saved yet, such as a series, into one folder.",
         )
         self.export = add(
             "&Export…",

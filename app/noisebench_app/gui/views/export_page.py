@@ -24,6 +24,7 @@ class ExportPage(parts.Page):
         self.camera, self.serial_number, self.operator = QLineEdit(), QLineEdit(), QLineEdit()
         self.notes = QPlainTextEdit(tabChangesFocus=True)
         self.notes.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 14)
+        self._whose = parts.text(role="muted")
         form = QFormLayout()
         form.setSpacing(parts.SPACING)
         form.addRow("Camera", self.camera)
@@ -37,19 +38,22 @@ class ExportPage(parts.Page):
         self._figures = parts.text(role="muted")
         verdict = parts.column(self.outcome, self._reasons, self._figures)
         self._verdict = parts.Card(theme.icon("help"), verdict)
-        files = (commands.save, commands.report, commands.convert, commands.save_preview)
+        files = (commands.report, commands.convert, commands.save_preview)
         self.fill(
             parts.text("Labels", "heading"),
+            self._whose,
             form,
             parts.text("Pass or fail", "heading"),
             parts.button(commands.check),
             self._verdict,
             parts.text("Files", "heading"),
+            parts.row(parts.button(commands.save), parts.framed_icon_button(commands.save_all)),
             *map(parts.button, files),
         )
         self.show_verdict(None)
 
-    def show_labels(self, labels: Labels) -> None:
+    def show_labels(self, labels: Labels, profile_name: str | None) -> None:
+        self._whose.setText(f"Of {profile_name}" if profile_name else "For the next measurement")
         if labels != self._labels():
             self.camera.setText(labels.camera)
             self.serial_number.setText(labels.serial_number)

@@ -5,13 +5,15 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QIcon
-from PySide6.QtWidgets import QListWidgetItem
+from PySide6.QtWidgets import QFormLayout, QListWidgetItem
 
 from noisebench.model.profile import Profile
+from noisebench_app import summary
 from noisebench_app.gui import theme
 from noisebench_app.gui.views import parts
 from noisebench_app.gui.views.commands import Commands
-from noisebench_app.gui.views.wording import key_facts
+
+_KEY_FACTS = ("Method", "Frames", "Precision", "Settings")
 
 
 class Row(NamedTuple):
@@ -29,8 +31,11 @@ class InspectPage(parts.Page):
         self.profiles = parts.item_list("Profiles")
         self.profiles.currentRowChanged.connect(self.selected)
         self.profiles.itemChanged.connect(self._tick)
-        self.summary = parts.text()
-        self.summary.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self._none = parts.text("None yet. Measure, or open one.", "muted")
+        self._facts = {name: parts.text() for name in _KEY_FACTS}
+        self._form = QFormLayout(verticalSpacing=3)
+        for name, fact in self._facts.items():
+            self._form.addRow(parts.text(name, "muted", wrap=False), fact)
         buttons = map(parts.button, (commands.open_profile, commands.merge, commands.remove))
         self.fill(
             parts.text("Profiles", "heading"),
@@ -38,7 +43,8 @@ class InspectPage(parts.Page):
             self.profiles,
             parts.row(*buttons),
             parts.text("In use", "heading"),
-            self.summary,
+            self._none,
+            self._form,
         )
         self.show_profiles([], -1)
         self.show_summary(None)
@@ -60,7 +66,11 @@ class InspectPage(parts.Page):
         self.profiles.scrollToItem(self.profiles.currentItem())
 
     def show_summary(self, profile: Profile | None) -> None:
-        self.summary.setText(key_facts(profile) if profile else "None yet. Measure, or open one.")
+        known = {row[0]: row[1] for row in summary.measurement(profile).rows} if profile else {}
+        self._none.setVisible(not profile)
+        for name, fact in self._facts.items():
+            fact.setText(known.get(name, ""))
+            self._form.setRowVisible(fact, name in known)
 
     def _tick(self, item: QListWidgetItem) -> None:
         self.ticked.emit(self.profiles.row(item), item.checkState() == Qt.CheckState.Checked)

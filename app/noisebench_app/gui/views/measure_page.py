@@ -1,7 +1,6 @@
 """Step 3: the measurement, and the ways to take it further."""
 
-from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from noisebench_app.gui.engine.state import SourceState
 from noisebench_app.gui.views import parts
@@ -19,8 +18,12 @@ class MeasurePage(parts.Page):
                 parts.button(commands.record),
                 parts.text("Sensor figures", "heading"),
                 self._first,
-                self._with_folder(commands.dark, commands.dark_folder),
-                self._with_folder(commands.flat, commands.flat_folder),
+                parts.row(
+                    parts.button(commands.dark), parts.framed_icon_button(commands.dark_folder)
+                ),
+                parts.row(
+                    parts.button(commands.flat), parts.framed_icon_button(commands.flat_folder)
+                ),
                 parts.text("Series", "heading"),
                 parts.button(commands.exposure_series),
                 parts.button(commands.gain_series),
@@ -42,9 +45,3 @@ class MeasurePage(parts.Page):
         self._how.setText(how)
         self._first.setVisible(not has_profile)
         self._further.setVisible(not busy)  # The findings need the room.
-
-    @staticmethod
-    def _with_folder(live: QAction, folder: QAction) -> QLayout:
-        browse = parts.icon_button(folder)
-        browse.setAutoRaise(False)
-        return parts.row(parts.button(live), browse)

@@ -36,6 +36,8 @@ class Options(QWidget):
         self._raw_row = parts.row(*self.raw)
         self._form = QFormLayout()
         self._form.setContentsMargins(0, 0, 0, 0)
+        self._source = parts.text(role="muted")
+        self._form.addRow(self._source)
         self._form.addRow("Bayer", self.bayer)
         self._form.addRow("Black level", self.black)
         self._form.addRow("White level", self.white)
@@ -59,6 +61,7 @@ class Options(QWidget):
         (self.raw[0] if raw else self.bayer).setFocus()
 
     def show_request(self, request: Request) -> None:
+        self._source.setText(f"For {request.label}")
         self.bayer.setCurrentText((request.bayer or "").upper() or _AUTOMATIC)
         raw = request.raw
         layout = (raw.width, raw.height, raw.bits) if raw else (None, None, None)

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QListWidget,
     QPushButton,
     QScrollArea,
+    QSizePolicy,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -67,10 +68,19 @@ def icon_button(action: QAction) -> QToolButton:
     return tool
 
 
+def framed_icon_button(action: QAction) -> QToolButton:
+    """A variant of the push button beside it."""
+    tool = icon_button(action)
+    tool.setAutoRaise(False)
+    tool.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Minimum)
+    return tool
+
+
 def item_list(name: str) -> QListWidget:
     items = QListWidget()
     items.setAccessibleName(name)
     items.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    items.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
     items.setTextElideMode(Qt.TextElideMode.ElideMiddle)
     return items
 
@@ -103,7 +113,7 @@ def _fill(layout: QHBoxLayout | QVBoxLayout, parts: tuple[QWidget | QLayout | No
     layout.setSpacing(SPACING)
     for part in parts:
         if part is None:
-            layout.addStretch()
+            layout.addStretch(1)
         elif isinstance(part, QWidget):
             layout.addWidget(part)
         else:

@@ -45,6 +45,9 @@ class StepBar(QFrame):
 
         self.progress_text = parts.text(wrap=False)
         self.progress_text.setMinimumWidth(1)
+        self.progress_text.setToolTip(
+            parts.tip("How well the variance is known, at 95% confidence.")
+        )
         self._bar = QProgressBar(textVisible=False)
         self.measure = parts.button(commands.measure)
         self.measure.setMinimumWidth(112)

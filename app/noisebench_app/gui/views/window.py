@@ -172,7 +172,7 @@ class Window(QMainWindow):
             "&File": (
                 [do.open_file, do.open_folder, do.open_stream, do.open_profile],
                 [self.recent.menuAction()],
-                [do.save, do.export, do.report, do.convert, do.save_preview],
+                [do.save, do.save_all, do.export, do.report, do.convert, do.save_preview],
                 [do.check, do.remove],
                 [do.quit],
             ),

@@ -4,13 +4,10 @@ from typing import TYPE_CHECKING
 
 from noisebench.model.capture import differences
 from noisebench.model.profile import Profile
-from noisebench_app import summary
 from noisebench_app.gui.engine.state import SourceState
 
 if TYPE_CHECKING:
     from noisebench.measure.calibration import Snapshot
-
-_KEY_FACTS = ("Method", "Frames", "Precision", "Settings")
 
 
 def counted(count: int, noun: str) -> str:
@@ -26,12 +23,6 @@ def titled(name: str) -> str:
     return name.replace("_", " ").capitalize()
 
 
-def key_facts(profile: Profile) -> str:
-    """How a profile was made and how far it can be trusted, a fact a line."""
-    rows = summary.measurement(profile).rows
-    return "\n".join(f"{name}: {fact}" for name, fact in rows if name in _KEY_FACTS)
-
-
 def progress(snapshot: "Snapshot", state: SourceState) -> tuple[str, float]:
     """How far a run has come, in words and as a share."""
     from noisebench.measure.calibrate import MOST_LIVE_FRAMES
@@ -41,12 +32,12 @@ def progress(snapshot: "Snapshot", state: SourceState) -> tuple[str, float]:
     if not state.live:
         total = f" of {state.length:,}" if state.length else ""
         reached = f", {plus_minus(precision)}" if precision else ""
-        return f"frame {seen:,}{total}{reached}", seen / state.length if state.length else 0
+        return f"{seen:,}{total} frames{reached}", seen / state.length if state.length else 0
     if not precision:
-        return "no result yet", seen / MOST_LIVE_FRAMES
+        return "No result yet", seen / MOST_LIVE_FRAMES
     # Precision improves with the square root of the frames.
     share = min((TARGET_PRECISION / precision) ** 2, snapshot.frames / LEAST_LIVE_FRAMES)
-    goal = f" → {plus_minus(TARGET_PRECISION)}" if precision > TARGET_PRECISION else ""
+    goal = f" → {plus_minus(TARGET_PRECISION)}" if precision > TARGET_PRECISION else ", checking"
     return f"{plus_minus(precision)}{goal}", max(share, seen / MOST_LIVE_FRAMES)
 
 
