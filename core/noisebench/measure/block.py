@@ -14,7 +14,7 @@ from noisebench.measure.tiles import Tiles
 FEW_FRAMES = 8
 _KEPT_COURSES = 256
 _LIKENESS_VALUES = 200_000
-_TINY = np.float32(1e-30)
+_TINY = np.float32(1e-18)  # Under any real variance, yet no quotient overflows.
 
 
 @dataclass(frozen=True)
@@ -66,6 +66,8 @@ class Sums:
     levels: FloatArray
     squares: FloatArray
     """Of the noise. They are expected to be `divisor` times the variance."""
+    products: FloatArray
+    """(channel, tile): of the noise times that of the pixel below."""
     divisor: float
     freedom: float
     """Degrees of freedom in each of `squares`."""
@@ -127,7 +129,7 @@ def reduce_block(
     bands = shared.band_power(light, row_signal, tiles.bands, lag=1)
     brightness = light.mean(axis=(1, 2, 3), dtype=float) / side + mean.mean() - levels.black
     if frames <= FEW_FRAMES:
-        shared.remove_common_light(noise, mean, lit)
+        shared.remove_common_light(noise, mean, lit & noise.any(axis=(0, 4))[..., None])
         rows = _row_sums(noise)
     basis = shared.quiet_courses(noise, rows, motion, len(np.unique(tiles.bands)) * side)
     keep = basis @ basis.T
@@ -151,8 +153,8 @@ def reduce_block(
     scale = ordinary / (np.sqrt(typical) + _TINY) * (typical > 0)
     roughness = (mean.var(axis=(2, 3), keepdims=True) / (typical + _TINY)).min(axis=0).ravel()
     flat = np.argsort(roughness)[: max(4, len(roughness) // 2)]
-    stride = scale.size // 12_000 | 1
-    pixels = noise.reshape(frames, -1)[:, ::stride] * scale.ravel()[::stride]
+    by_tile, sparse = noise.reshape(by_tile.shape), np.s_[:, flat, :: scale.size // 24_000 | 1]
+    pixels = (by_tile[:, *sparse] * scale.reshape(by_tile.shape[1:])[sparse]).reshape(frames, -1)
     correlation = frame_correlation(pixels, basis, times)
     passed = keep @ correlation @ keep
     memory = float(np.diagonal(correlation, 1).max())
@@ -176,9 +178,10 @@ def reduce_block(
     )
     course = _course(noise, ordinary, tile_levels, keep, np.diagonal(passed))
     freedom = divisor**2 / float(np.square(passed).sum())
+    products = np.vecdot(by_tile[..., side:], by_tile[..., :-side]).sum(axis=0, dtype=float)
     sums = Sums(
-        frames, mean.astype(float) * frames, squares.astype(float), divisor, freedom,
-        steps, low, high, bench * frames, trend, course,
+        frames, mean.astype(float) * frames, squares.astype(float), products, divisor,
+        freedom, steps, low, high, bench * frames, trend, course,
     )  # fmt: skip
     return sums, noise
 

@@ -220,7 +220,7 @@ class Calibration:
         )
         refuse_clipped(first, views[0].sums)
         channels = channel_names(first, self._encoding.bayer)
-        findings = self._tally.findings(float(view.watch.ignored.mean()))
+        findings = self._tally.findings(max(pixels.restless for pixels in views))
         return build_profile(
             views, channels, self._encoding, view.range, capture, self._chart, findings
         )

@@ -51,7 +51,7 @@ class Tiles:
         colors, contrast = _survey(frame, bayer, grid, side)
         labels = _patch_labels(chart, grid, side, 2 if bayer else 1)
 
-        steep = np.argsort(-contrast)[: max(1, int(min(count, len(contrast)) * _STEEP_SHARE))]
+        steep = np.argsort(-contrast)[: min(int(count * _STEEP_SHARE), len(contrast) // 2)]
         on_patches = _on_patches(labels, side, max(1, round(count * _PATCH_SHARE / NO_PATCH)))
         wanted = np.concatenate([steep, on_patches, _across_levels(colors, contrast)])
         chosen = wanted[np.sort(np.unique(wanted, return_index=True)[1])][:count]

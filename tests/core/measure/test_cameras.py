@@ -47,7 +47,7 @@ def test_a_linear_camera_gives_its_line_and_no_finding(settings, scene, count):
 
 def test_floats_stretched_codes_and_equal_channels_give_the_same_noise():
     frames = np.array(SimulatedCamera(**DEEP).frames(TEXTURE[..., 0], 12))
-    level, plain = 1500.0, nb.calibrate(frames).variance(1500.0)
+    level, plain = 1500.0, float(nb.calibrate(frames).variance(1500.0))
     holed = frames / 4095
     holed[:, ::9, ::7] = np.nan
     stretch = 65535 / 4095
@@ -63,7 +63,7 @@ def test_floats_stretched_codes_and_equal_channels_give_the_same_noise():
 
 def test_a_gamma_gives_a_curve():
     camera = SimulatedCamera(gamma=2.2, gain=0.01, read_noise=0.05, mono=True)
-    profile = nb.calibrate(camera.frames(TEXTURE**2, 24))
+    profile = nb.calibrate(camera.frames(TEXTURE[..., 0] ** 2, 24))
     assert worst_error(profile, camera.variance) < 0.03
     assert not profile.is_linear
     assert not profile.depends_on_color

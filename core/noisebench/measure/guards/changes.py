@@ -10,6 +10,7 @@ import numpy as np
 from noisebench.image.arrays import BoolArray, FloatArray, IntArray
 
 _CONTROL_PIXELS = 4000
+_LEAST_SHAKE = 0.05  # Pixels rms. Bands that cross an edge can pass for less than this.
 
 
 def quiet_courses(
@@ -44,7 +45,8 @@ def _gram(basis: FloatArray, series: FloatArray) -> FloatArray:
     """The mean outer product of `series` within `basis`, each scaled so that none dominates."""
     inside = basis.T @ series.reshape(len(series), -1)
     inside /= np.sqrt(np.einsum("kn,kn->n", inside, inside)) + np.float32(1e-20)
-    return np.asarray(inside @ inside.T / inside.shape[1] + 1e-6 * np.eye(len(inside)))
+    gram = inside @ inside.T / inside.shape[1]
+    return np.asarray(gram + 1e-5 * (np.trace(gram) or 1) * np.eye(len(gram)))
 
 
 def remove_common_light(changes: FloatArray, mean: FloatArray, usable: BoolArray) -> None:
@@ -131,7 +133,10 @@ def shake_power(motion: FloatArray, patterns: FloatArray) -> float:
     scale = np.square(weight.sum(axis=0)).sum() - np.square(weight).sum()
     # A chance product of the tiles' noise has this spread.
     chance = np.sqrt(2 * np.square(np.square(shifts).sum(axis=1)).sum())
-    return float(shared / scale / (len(motion) - 1)) if shared > 4 * chance and scale > 0 else 0.0
+    if scale <= 0 or shared <= 4 * chance:
+        return 0.0
+    power = float(shared / scale / (len(motion) - 1))
+    return power if power > _LEAST_SHAKE**2 else 0.0
 
 
 def without_shifts(rows: FloatArray, motion: FloatArray) -> FloatArray:

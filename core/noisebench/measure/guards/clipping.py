@@ -14,7 +14,7 @@ def variance_lost(clipped: FloatArray, variance: FloatArray, step: float) -> Flo
     Cutting a small share p off a normal law takes 1.8 p of its variance. Samples that were merely
     rounded to the last code lose nothing, and they are many where the noise spans few codes.
     """
-    sigma = np.maximum(np.sqrt(variance), step / 2 + 1e-30)
+    sigma = np.maximum(np.sqrt(variance.clip(0)), step / 2 + 1e-30)
     return np.asarray(1.8 * clipped * np.exp(-1.2 * step / sigma))
 
 

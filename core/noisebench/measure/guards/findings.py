@@ -66,10 +66,10 @@ class Tally:
                 f"{self.repeated} of {self.seen} frames ({share:.0%}) were exact repeats, "
                 "and were left out.",
             )
-        if restless:
-            message = f"Something moves in {restless:.0%} of the measured area, which was left out."
+        if restless and not self.occluded:
+            message = f"Something moves in {restless:.1%} of the measured area, which was left out."
             yield finding("occlusion", restless, message)
-        elif self.occluded:
+        if self.occluded:
             yield finding(
                 "occlusion",
                 self.occluded,
@@ -88,8 +88,9 @@ class Tally:
 def bench_findings(bench: Bench, views: Sequence[Pixels]) -> Iterator[Finding]:
     """The faults in `bench`, the mean over `views`."""
 
-    samples = sum(view.level.size * view.sums.freedom for view in views)
-    least_effect = max(_LEAST_EFFECT, 5 / np.sqrt(samples))
+    freedom = sum(view.sums.freedom for view in views)
+    # Few frames, or few pixels, show some shared change by chance.
+    least_effect = max(_LEAST_EFFECT, max(0.02, 5 / views[0].level.size ** 0.5) / freedom**0.5)
 
     def matters(power: float) -> bool:
         return bool(power > _LEAST_LIGHT**2 and power * bench.visibility > least_effect)
@@ -105,7 +106,7 @@ def bench_findings(bench: Bench, views: Sequence[Pixels]) -> Iterator[Finding]:
     drift = max(2 * np.ptp(v.sums.trend) / (sum(v.sums.trend) + 1e-30) for v in views)
     if 0 < drift <= 2 and matters(drift**2 / 12):
         yield finding("drift", drift, f"The brightness drifted by {drift:.1%}. That was taken out.")
-    if (shake := np.sqrt(bench.shake)) > 0.04:
+    if shake := np.sqrt(bench.shake):
         message = f"The picture shakes by {shake:.2f} px rms. Pixels on edges were left out."
         yield finding("vibration", shake, message)
     if bench.frames >= LEAST_CORRELATION:

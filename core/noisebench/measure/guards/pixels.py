@@ -36,6 +36,8 @@ class Pixels:
     """(channel): one over the squared relative error that a pixel's variance counts for."""
     least_slope: float
     """Squared slope over noise variance in the flattest tiles, per pixel²."""
+    restless: float
+    """Share of the tiles in which something moves."""
 
 
 def level_bins(key: FloatArray, low: float, high: float, count: int = LEVEL_BINS) -> IntArray:
@@ -61,7 +63,9 @@ def screen(
     spike = (level > highest + margin) | (level < lowest - margin)
     # The range of the neighbors, less what noise puts there, shows thin lines as well as slopes.
     roughness = np.square(np.maximum(highest - lowest - 4 * level_error, 0))
-    watched = ~ignored[:, None, None]
+    likeness, unlike_noise = _smooth_changes(sums)
+    inner = np.pad(np.ones((shape[-1] - 2,) * 2, bool), 1)  # Mirrored neighbors prove no spike.
+    watched = ~(ignored | unlike_noise)[:, None, None]
     frozen = _frozen(variance, sums.freedom, step)
 
     hot, usable = np.zeros((2, *shape), bool)
@@ -81,7 +85,7 @@ def screen(
         flat = roughness[c] < 9 * typical
         calm = flat | (sums.bench.shake == 0)  # A shaking edge is no defect of the sensor.
         far_out = ratio > _far_out(ratio[candidate & calm], sums.freedom)
-        hot[c] = watched & (spike[c] | (far_out & clean & calm))
+        hot[c] = watched & ((spike[c] & inner) | (far_out & clean & calm))
         candidate &= ~far_out
         if (
             sums.bench.neighbors / sums.frames > 0.1
@@ -94,14 +98,29 @@ def screen(
         )
         weight[c] = _weight(variance[c], bins, usable[c], sums.freedom)
 
-    sound = watched & ~hot & ~(frozen & (clipped == 0))
-    least_slope = float(np.quantile(slope.mean(axis=(2, 3), keepdims=True) / (local + 1e-30), 0.1))
+    sound = watched & ~hot & ~spike & ~(frozen & (clipped == 0))
+    least_slope = float(np.quantile(slope.mean(axis=(2, 3), keepdims=True) / (local + 1e-18), 0.1))
+    restless = float((ignored | (unlike_noise & (likeness > 0.7) & (sums.bench.shake == 0))).mean())
     by_pixel = shape[0], -1
     return Pixels(
         sums, differences, patches.ravel(), level.reshape(by_pixel), key.reshape(by_pixel),
         variance.reshape(by_pixel), clipped.reshape(by_pixel), sound.reshape(by_pixel),
-        usable.reshape(by_pixel), hot.reshape(by_pixel), weight, least_slope,
+        usable.reshape(by_pixel), hot.reshape(by_pixel), weight, least_slope, restless,
     )  # fmt: skip
+
+
+def _smooth_changes(sums: Sums) -> tuple[FloatArray, BoolArray]:
+    """Per tile, how alike adjacent pixels change, and whether far more so than in other tiles.
+
+    Whatever moves is seen through a lens, so it is smoother than the camera's noise.
+    """
+    power = sums.squares.sum(axis=(0, 2, 3)) + 1e-100
+    likeness = sums.products.sum(axis=0) / power
+    usual = np.median(likeness)
+    chance = np.sqrt(np.square(sums.squares).sum(axis=(0, 2, 3)) / sums.freedom) / power
+    spread = max(7 * np.median(np.abs(likeness - usual)), 0.15 * (1 - usual))
+    margin = np.maximum(min(spread, 0.6 * (1 - usual)), 4 * chance)
+    return likeness, likeness > usual + margin
 
 
 def _neighbors(values: FloatArray) -> tuple[FloatArray, FloatArray, FloatArray]:
@@ -173,7 +192,8 @@ def _without_shake(
 
     In a microscope's image they are the only bright ones.
     """
-    expected = _bin_mean(variance, bins, use).astype(np.float32)[bins] + np.float32(1e-30)
+    expected = _bin_mean(variance, bins, use).astype(np.float32)[bins]
+    expected = np.maximum(expected, np.float32(1e-6 * variance.mean() + 1e-18))
     steep, brighter, noisier = (
         (values - _bin_mean(values, bins, use).astype(np.float32)[bins]) * use / expected
         for values in (steepness, level, variance)
