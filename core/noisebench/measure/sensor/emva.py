@@ -127,15 +127,17 @@ def _with_patterns(
     for point in spatial:
         if point.photons is None or point.exposure_ns not in darks:
             continue
-        fields = [FlatField(shaded=False) for _ in sensor]
+        fields = [
+            FlatField(dark.level.value, white, even=True) for dark in darks[point.exposure_ns]
+        ]
         for frame in reader.planes(point):
             for field, plane in zip(fields, frame, strict=True):
-                field.add(plane, white)
+                field.add(plane)
         for index, (field, stack) in enumerate(zip(fields, darks[point.exposure_ns], strict=True)):
             if results[index].black_level_dn and not results[index].prnu:
                 dark = with_dark(SensorFigures(), stack, step)
                 figures = results[index].replace(dsnu_dn=dark.dsnu_dn, hot_pixels=dark.hot_pixels)
-                results[index] = field.with_prnu(figures, stack.level.value, white)
+                results[index] = field.with_prnu(figures)
     return results
 
 
@@ -149,11 +151,9 @@ def _correlation(source: EmvaSource, encoding: Encoding, point: EmvaPoint) -> Co
         return float(np.mean(a * b) / (np.sqrt(np.mean(a * a) * np.mean(b * b)) + 1e-30))
 
     neighbors = [(alike(p[1:], p[:-1]) + alike(p[:, 1:], p[:, :-1])) / 2 for p in near]
+    settled = [(a.var() + 1e-30) / (b.var() + 1e-30) for a, b in zip(near, far, strict=True)]
     return Correlation(
         neighbors=float(np.mean(neighbors)),
-        frames=1
-        - float(
-            np.mean([(a.var() + 1e-30) / (b.var() + 1e-30) for a, b in zip(near, far, strict=True)])
-        ),
+        frames=max(1 - float(np.mean(settled)), -1) if len(point.paths) > 2 else None,
         channels=tuple(alike(a, b) for a, b in combinations(near, 2) if len(near) == 3),
     )

@@ -17,7 +17,7 @@ _SLOPE_PRIOR = (0.9, 0.35)
 """Mean and spread of the variance's relative growth with the signal: 1 is pure photon noise."""
 _METHOD_ERROR = 0.007
 """What the model of texture leaves unexplained, as a share of the variance."""
-_UNLEARNED = 0.3
+_UNLEARNED = 0.4
 _ROBUST_PASSES = 6
 
 
@@ -66,9 +66,8 @@ class Scale:
 
     def __call__(self, level: FloatArray) -> FloatArray:
         above, span = np.clip(level, self.low, self.high) - self.low, self.high - self.low
-        return (
-            np.asarray(above / span + np.log1p(above / self.knee) / np.log1p(span / self.knee)) / 2
-        )
+        logarithmic = np.log1p(above / self.knee) / np.log1p(span / self.knee)
+        return np.asarray((above / span + logarithmic) / 2)
 
 
 @dataclass(frozen=True)
@@ -103,18 +102,21 @@ class Smooth:
 
 def fit_line(points: Points, black: Black) -> Line:
     """The line, with a level² term if the points clearly show a pattern of gains."""
+    level, variance = _center(points)
+
+    def possible(line: Line) -> bool:
+        return line.slope > 0 and line.slope * level + line.intercept > 0.1 * variance
+
     bent, _ = _solve(points, black, bent=True)
     if bent.slope > 0:  # The pattern grows from black, which is about where the line reaches zero.
         zero = float(np.clip(-bent.intercept / bent.slope, black.least, black.most))
         # Texture grows with level² as well, so only the cleanest points can tell.
         wary = replace(points, error=np.hypot(points.error, 3 * points.doubt))
         bent, error = _solve(wary, Black(zero, black.most), bent=True)
-        if _PATTERN_EVIDENCE * error < bent.pattern < _MAX_PATTERN**2 and bent.slope > 0:
+        if _PATTERN_EVIDENCE * error < bent.pattern < _MAX_PATTERN**2 and possible(bent):
             return bent
     line, _ = _solve(points, black, bent=False)
-    if line.slope >= 0:
-        return line
-    return replace(line, slope=0.0, intercept=_center(points)[1])
+    return line if possible(line) else replace(line, slope=0.0, intercept=variance)
 
 
 def fit_smooth(points: Points, scale: Scale) -> Smooth:
@@ -171,7 +173,7 @@ def _solve(points: Points, black: Black, *, bent: bool) -> tuple[Line, float]:
         widened = _widened(error, y - design @ solution)
     covariance *= max(1, np.sum(((y - design @ solution) / widened) ** 2) / max(len(y) - 2, 1))
     # The fit can learn how texture moves the points only as far as it moves them alike.
-    unlearned = _UNLEARNED * np.average(points.doubt / points.variance, weights=(y / error) ** 2)
+    unlearned = _UNLEARNED * np.average(points.doubt / points.variance, weights=y / error)
     covariance[:2, :2] += np.diag([_METHOD_ERROR**2 + unlearned**2] * 2)
     to_levels = variance * np.array([[1 / unit, 0], [-level / unit, 1]])
     slope, intercept = to_levels @ solution[:2]

@@ -44,7 +44,6 @@ def with_neighbors(profile: Profile, tiles: FloatArray) -> Profile:
     spatial = spatial.replace(tail=_tail(noise, spatial))
     correlation = Correlation(
         neighbors=float(np.clip(1 - np.mean(ratios[:, 0] / ratios[:, _FAR - 1]), -1, 1)),
-        frames=0,
         channels=_pooling(noise[..., 3:] - noise[..., :-3]).correlations,
     )
     boosted = [_scaled(*each) for each in zip(profile.noise, boost, strict=True)]

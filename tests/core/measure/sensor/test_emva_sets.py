@@ -3,7 +3,8 @@ import numpy as np
 import pytest
 
 import noisebench as nb
-from noisebench.measure.sensor import calibrate_emva
+from noisebench.measure.merge import merge
+from noisebench.measure.sensor import add_dark, add_flat, calibrate_emva
 from tests.sensors import Sensor
 
 
@@ -59,3 +60,14 @@ def test_a_tone_curve_gives_no_gain(tmp_path):
         coded = 4095 * (cv2.imread(str(path), cv2.IMREAD_UNCHANGED) / 4095) ** 0.45
         cv2.imwrite(str(path), coded.round().astype(np.uint16))
     assert measured(descriptor).sensor[0].gain_dn_per_e is None
+
+
+def test_the_same_frames_give_the_same_figures_step_by_step(data):
+    def frames(pattern):
+        return [nb.read_image(path) for path in sorted((data / "emva-ccd/images").glob(pattern))]
+
+    merged = merge(nb.calibrate(frames(f"b_{level:03}_*")) for level in (3, 12, 24))
+    (figures,) = add_flat(add_dark(merged, frames("d_s_*")), frames("b_s_*")).sensor
+    assert figures.gain_dn_per_e.value == pytest.approx(0.28077, rel=0.02)
+    assert figures.dark_noise_dn.value == pytest.approx(3.0734, rel=0.01)
+    assert figures.prnu.value == pytest.approx(0.00433, rel=0.05)
