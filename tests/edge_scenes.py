@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from noisebench import Profile
-from tests.simulation import SimulatedCamera
+from noisebench import Chart, Profile, calibrate, read_image
+from noisebench.edges import false_edge_rate, score_edges
+from tests.simulation import SimulatedCamera, chart_scene
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ class Style:
     mono: bool = False
     bits: int = 8
 
-    def draw(self, seed, width=512, height=384):
+    def draw(self, seed, width=512, height=384, light_ratio=12):
         """Linear RGB from 0 to 1, and the true edges."""
         rng = np.random.default_rng(seed)
         scene = np.full((height, width, 3), 0.6, np.float32)
@@ -41,7 +42,7 @@ class Style:
         if self.both_sides:
             truth[:, 1:] |= across
             truth[1:] |= down
-        ramp = (np.geomspace if self.geometric_light else np.linspace)(1 / 12, 1, width)
+        ramp = (np.geomspace if self.geometric_light else np.linspace)(1 / light_ratio, 1, width)
         scene *= ramp[:, None].astype(np.float32) * 0.9 / max(scene.max(), 0.9)
         return (cv2.GaussianBlur(scene, (0, 0), self.blur) if self.blur else scene), truth
 
@@ -105,3 +106,42 @@ def best_canny_score(image, truth):
             for low in high * np.array([0.4, 0.6, 0.8]):
                 best = max(best, f_score(cv2.Canny(dx, dy, low, high, L2gradient=True) > 0, truth))
     return best
+
+
+CONFIDENCES = 0.99, 0.999
+CAMERAS = {
+    "ideal": {},
+    "2% PRNU": {"prnu": 0.02},
+    "demosaiced": {"demosaic": True},
+    "gamma 2.2": {"gamma": 2.2},
+    "all three": {"prnu": 0.02, "demosaic": True, "gamma": 2.2},
+    "mono, 0.03 DN/e": {"mono": True, "gain": 0.03},
+    "Bayer, 12 bits": {"bayer": "GRBG", "bits": 12, "gain": 2, "read_noise": 5, "prnu": 0.01},
+}
+CLEAN_PATCHES = 2, 3, 5, 8, 10, 14, 15, 17, 20, 21, 22, 23
+
+
+def calibrated_ratios(settings, methods, *, frames, tests, size):
+    """Per method and confidence, flat pixels marked over the promised share, on new frames."""
+    camera, (scene, centers) = SimulatedCamera(**settings), chart_scene(*size)
+    chart = Chart(centers)
+    profile = calibrate(camera.frames(scene, frames), chart=chart, bayer=camera.bayer)
+    images = camera.frames(scene, tests)
+    for method in methods:
+        scores = [score_edges(image, profile, method=method) for image in images]
+        for confidence in CONFIDENCES:
+            rates = [false_edge_rate(score.at(confidence), chart) for score in scores]
+            yield np.mean(rates) / (1 - confidence)
+
+
+def burst_ratios(data, method):
+    """The same per confidence and clean patch, on the last third of the real chart burst."""
+    frames = [read_image(path) for path in sorted((data / "chart-burst").glob("*.png"))]
+    profile = calibrate(frames[:16])
+    table = np.genfromtxt(data / "chart-burst-patches.csv", delimiter=",", names=True, dtype=None)
+    boxes = table[np.isin(table["patch"], CLEAN_PATCHES)][["x0", "y0", "size"]]
+    scores = [score_edges(frame, profile, method=method) for frame in frames[16:]]
+    for confidence in CONFIDENCES:
+        marked = np.mean([score.at(confidence).significant for score in scores], axis=0)
+        shares = [marked[y : y + size, x : x + size].mean() for x, y, size in boxes]
+        yield np.array(shares) / (1 - confidence)

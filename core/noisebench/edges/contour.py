@@ -1,7 +1,7 @@
 """The `contour` method: outlines, from evidence pooled over channels, scales and along each edge."""
 
 import math
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 
 import cv2
 import numpy as np
@@ -13,7 +13,7 @@ from noisebench.edges.gradients import CELL, Energy, gradient_energy, halve
 from noisebench.edges.rows import mirrored
 from noisebench.edges.scales import SCALES, Scale
 from noisebench.edges.surround import Surround, shading
-from noisebench.edges.table import Table, spatial_variance, variance_table
+from noisebench.edges.table import Table, spatial_variance, tabulate
 from noisebench.image.arrays import FloatArray, Image
 from noisebench.image.channels import RGB
 from noisebench.image.display import demosaic
@@ -123,7 +123,7 @@ def _banding(variance: FloatArray, step: float) -> FloatArray:
 
 @lru_cache(maxsize=8)
 def _variances(profile: Profile, white: float) -> Table:
-    values = variance_table(profile, white, spatial=True).values
+    values = tabulate(profile, white, partial(spatial_variance, profile)).values
     if profile.bayer:
         values = np.stack([values[0], (values[1] + values[2]) / 2, values[3]])
     return Table(values, white)

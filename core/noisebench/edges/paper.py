@@ -7,7 +7,7 @@ import numpy as np
 from noisebench.edges.base import Edges, EdgeScore, Reading, false_rate
 from noisebench.edges.differences import edges_over, score_map
 from noisebench.edges.rows import load_row
-from noisebench.edges.table import Table, look_up, variance_table
+from noisebench.edges.table import Table, look_up, tabulate
 from noisebench.image.arrays import FloatArray, Image
 from noisebench.kernels import kernel
 from noisebench.model.profile import Profile
@@ -53,8 +53,13 @@ def _from_variance(profile: Profile, variance: FloatArray, rate: float) -> Float
 
 @lru_cache(maxsize=8)
 def _allowances(profile: Profile, white: float, rate: float) -> Table:
-    variances = variance_table(profile, white, spatial=False).values
+    variances = _variances(profile, white).values
     return Table(_from_variance(profile, variances, rate).astype(np.float32), white)
+
+
+@lru_cache(maxsize=8)
+def _variances(profile: Profile, white: float) -> Table:
+    return tabulate(profile, white, lambda levels, c: profile.noise[c].variance(levels, c))
 
 
 @kernel

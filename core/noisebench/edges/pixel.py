@@ -12,7 +12,7 @@ import numpy as np
 from noisebench.edges.base import Edges, EdgeScore, Reading, false_rate
 from noisebench.edges.differences import edges_over, score_map
 from noisebench.edges.rows import load_row
-from noisebench.edges.table import Table, look_up, spatial_variance, variance_table
+from noisebench.edges.table import Table, look_up, spatial_variance, tabulate
 from noisebench.image.arrays import FloatArray, Image
 from noisebench.kernels import kernel
 from noisebench.model.profile import Profile
@@ -52,8 +52,8 @@ class PixelScore(EdgeScore):
 
 def allowance(profile: Profile, levels: FloatArray, rate: float) -> FloatArray:
     """The largest central difference that is no edge, DN, for `levels` with all channels."""
-    variances = [spatial_variance(profile, levels, c) for c in range(len(profile.channels))]
-    return threshold(profile, rate) * _deviation(np.stack(variances, axis=-1), profile.step)
+    deviations = [_deviation(profile, levels, c) for c in range(len(profile.channels))]
+    return threshold(profile, rate) * np.stack(deviations, axis=-1)
 
 
 def threshold(profile: Profile, rate: float) -> float:
@@ -74,15 +74,17 @@ def _sidak(rate: float, tests: int) -> float:
     return -NormalDist().inv_cdf(-np.expm1(np.log1p(-rate) / tests) / 2)
 
 
-def _deviation(variance: FloatArray, step: float) -> FloatArray:
-    """Standard deviation of a difference of two pixels, with what `_tie_break` adds to it."""
-    return np.sqrt(2 * variance + step**2 / 6)
+def _deviation(profile: Profile, levels: FloatArray, channel: int) -> FloatArray:
+    """The unit of the score, DN: σ of a central difference, with what `_tie_break` adds to it."""
+    deviation = np.sqrt(2 * spatial_variance(profile, levels, channel) + profile.step**2 / 6)
+    if profile.spatial and (tilt := profile.spatial.tilt):
+        deviation *= np.interp(levels.mean(axis=-1), tilt.levels, tilt.factors)
+    return deviation
 
 
 @lru_cache(maxsize=8)
 def _weights(profile: Profile, white: float) -> Table:
-    variances = variance_table(profile, white, spatial=True).values
-    return Table(1 / _deviation(variances, profile.step), white)
+    return tabulate(profile, white, lambda levels, c: 1 / _deviation(profile, levels, c))
 
 
 @kernel

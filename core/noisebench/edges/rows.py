@@ -83,8 +83,10 @@ def _thin(
         for x in range(width):
             here, across = padded[x + 1], row[x] > 0
             # A sharp step scores the same on both of its sides: keep one.
-            peak_across = (here > padded[x]) & (here >= padded[x + 2])
-            peak_down = (here > abs(up[x])) & (here >= abs(down[x]))
+            # The floor of a valley between two ridges is none, whatever bumps it has.
+            left, right, over, under = padded[x], padded[x + 2], abs(up[x]), abs(down[x])
+            peak_across = (here > left) & (here >= right) & (here + here > min(over, under))
+            peak_down = (here > over) & (here >= under) & (here + here > min(left, right))
             is_ridge = (here > ridge) & ((across & peak_across) | (~across & peak_down))
             grade = min(max(here * np.float32(GRADES), np.float32(1)), top)
             ridge_row[x] = np.int32(grade if is_ridge else np.float32(0))

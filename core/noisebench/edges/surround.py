@@ -85,7 +85,7 @@ class Surround:
         most = (_MOST_TEXTURE * middle.step_response * brightness) ** 2 * sensitivities[0]
         return cls(
             texture=_spread(
-                np.minimum(_texture(energies[0].tensor, channels), 10 + most / channels), 0.8
+                np.minimum(_texture(energies[0].tensor, channels), 20 + most / channels), 0.8
             ),
             step=banding + faintest**2 + _MASKING * _spread(steps, 1.2),
             slope=(slopes**2).sum(axis=0) / channels,

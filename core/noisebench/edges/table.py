@@ -1,6 +1,6 @@
 """A profile's noise as a lookup table, which kernels can read."""
 
-from functools import lru_cache
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -43,9 +43,10 @@ def spatial_variance(profile: Profile, levels: FloatArray, channel: int) -> Floa
     return model.temporal * variance + (model.prnu * signal) ** 2 + model.offset
 
 
-@lru_cache(maxsize=8)
-def variance_table(profile: Profile, white: float, *, spatial: bool) -> Table:
-    """The variance between pixels if `spatial`, else between frames."""
+def tabulate(
+    profile: Profile, white: float, value: Callable[[FloatArray, int], FloatArray]
+) -> Table:
+    """A table of `value(levels, channel)`, as fine as `profile` needs."""
     count = len(profile.channels)
     by_color = profile.depends_on_color and count == 3
     # Whole levels fall on entries exactly, and where there is room so do means of four.
@@ -58,14 +59,7 @@ def variance_table(profile: Profile, white: float, *, spatial: bool) -> Table:
         colors = np.stack([first, second, third], axis=-1)
     else:
         colors = profile.gray(own)[None, None]
-    values = []
-    for channel, noise in enumerate(profile.noise):
-        levels = np.roll(colors, channel, axis=-1)
-        values.append(
-            spatial_variance(profile, levels, channel)
-            if spatial
-            else noise.variance(levels, channel)
-        )
+    values = [value(np.roll(colors, channel, axis=-1), channel) for channel in range(count)]
     return Table(np.array(values, np.float32), float(white))
 
 

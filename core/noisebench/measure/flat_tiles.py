@@ -34,8 +34,8 @@ def flat_tiles(frames: Sequence[Image], profile: Profile, chart: Chart | None) -
     structure = _structure(pair, profile)
     flat = np.flatnonzero((structure < 2) & unclipped(pair, profile).any(axis=0))
     if len(flat) >= 8:
-        by_level = flat[np.argsort(pair[0, :, flat].mean(axis=(1, 2, 3)))]
-        return cut(frames, profile, corners[by_level[:: -(-len(flat) // _KEPT)]], SCENE_SIDE)
+        chosen = flat[_across_levels(pair[0, :, flat].mean(axis=(1, 2, 3)))]
+        return cut(frames, profile, corners[chosen], SCENE_SIDE)
     tiles = cut(frames, profile, corners[np.argsort(structure)[:_KEPT]], SCENE_SIDE)
     scene = tiles.mean(axis=0)
     noise = (tiles - scene) * (len(frames) / (len(frames) - 1)) ** 0.5
@@ -70,6 +70,14 @@ def unclipped(tiles: FloatArray, profile: Profile) -> BoolArray:
     first = tiles[0]
     at_limit = (first <= 0) | (first >= profile.white_level)
     return np.asarray((at_limit.mean(axis=(-2, -1)) < 0.05) & (first.std(axis=(-2, -1)) > 0))
+
+
+def _across_levels(levels: FloatArray) -> IntArray:
+    """Indices of a fair sample, and of more that keep a wall from crowding out rarer levels."""
+    order = np.argsort(levels)
+    rare = np.searchsorted(levels[order], np.linspace(levels.min(), levels.max(), _KEPT // 2))
+    fair = np.linspace(0, len(order) - 1, _KEPT).astype(int)
+    return order[np.union1d(fair, rare.clip(max=len(order) - 1))]
 
 
 def _inside_patches(chart: Chart, cell: int, height: int, width: int) -> tuple[IntArray, int]:

@@ -6,6 +6,7 @@ from typing import Annotated, Self
 import numpy as np
 from pydantic import Field, NonNegativeFloat, PositiveFloat, model_validator
 
+from noisebench.image.arrays import FloatArray
 from noisebench.model.record import Record
 
 DISPARITIES = range(1, 11)
@@ -37,7 +38,7 @@ class Pooling(Record):
     """Between R and G, R and B, G and B; empty unless the camera is RGB."""
 
     @property
-    def covariance(self) -> np.ndarray:
+    def covariance(self) -> FloatArray:
         matrix = np.eye(len(self.gains))
         if self.correlations:
             matrix[np.triu_indices(3, 1)] = matrix[np.tril_indices(3, -1)] = self.correlations
@@ -61,6 +62,21 @@ class Quantile(Record):
     """The largest difference over channels and directions, in standard deviations."""
 
 
+class Tilt(Record):
+    """A tone curve makes the tail heavier at one end of the range than at the other."""
+
+    levels: tuple[float, float]
+    """Mean over the channels of the darkest and the brightest flat area, DN."""
+    factors: tuple[Ratio, Ratio]
+    """On the `pixel` method's allowance at those levels; linear between, constant beyond."""
+
+    @model_validator(mode="after")
+    def _check_order(self) -> Self:
+        if self.levels[0] >= self.levels[1]:
+            raise ValueError("the levels must rise")
+        return self
+
+
 class SpatialNoise(Record):
     """Differences across flat areas of single frames (Hwang et al. 2007, eq. 11-12).
 
@@ -73,6 +89,8 @@ class SpatialNoise(Record):
     """Per channel, how the spatial variance follows from the temporal one."""
     pooling: tuple[Pooling, ...] = ()
     """At full size, half size and so on. The last one holds for all coarser scales."""
+    tilt: Tilt | None = None
+    """Null if the tail is as heavy at one level as at another."""
     tail: tuple[Quantile, ...] = ()
     """By falling rate. A rate below the last is extrapolated."""
 
