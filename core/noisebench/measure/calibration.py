@@ -11,13 +11,13 @@ from noisebench.errors import MeasurementError
 from noisebench.image.arrays import FloatArray, Image, as_image
 from noisebench.image.channels import channel_names, refuse_undeclared_mosaic
 from noisebench.image.encoding import Encoding, infer_white
+from noisebench.measure.accumulate.view import View
 from noisebench.measure.guards.findings import Tally
 from noisebench.measure.guards.pixels import Pixels
 from noisebench.measure.guards.watch import MAX_SHAKE, Change
 from noisebench.measure.result import build_profile, refuse_clipped
 from noisebench.measure.sensor import with_sensor_figures
 from noisebench.measure.spatial import measure_spatial
-from noisebench.measure.view import View
 from noisebench.model.capture import Capture
 from noisebench.model.findings import Finding
 from noisebench.model.profile import Profile

@@ -6,10 +6,10 @@ import numpy as np
 
 from noisebench.chart.layout import PATCHES, Chart
 from noisebench.image.arrays import BoolArray, FloatArray, IntArray
+from noisebench.measure.accumulate.tiles import NO_PATCH
 from noisebench.measure.guards.clipping import MOST_LOST, variance_lost
 from noisebench.measure.guards.pixels import LEVEL_BINS, Pixels, level_bins
 from noisebench.measure.smooth import Colors
-from noisebench.measure.tiles import NO_PATCH
 from noisebench.model.noise import Point
 from noisebench.model.patches import Patch, PatchChannel
 

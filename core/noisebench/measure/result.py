@@ -11,7 +11,7 @@ from noisebench.errors import MeasurementError
 from noisebench.image.arrays import Image
 from noisebench.image.channels import RGB
 from noisebench.image.encoding import Encoding, sample_rows
-from noisebench.measure.block import FEW_FRAMES, Range, Sums
+from noisebench.measure.accumulate.sums import FEW_FRAMES, Range, Sums
 from noisebench.measure.fit import fit_points
 from noisebench.measure.groups import Pool
 from noisebench.measure.guards.findings import bench_findings, profile_findings

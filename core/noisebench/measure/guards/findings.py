@@ -6,10 +6,10 @@ from typing import Literal
 
 import numpy as np
 
-from noisebench.measure.block import Bench
+from noisebench.measure.accumulate.sums import Bench
+from noisebench.measure.accumulate.tiles import NO_PATCH
 from noisebench.measure.guards.memory import LEAST_CORRELATION
 from noisebench.measure.guards.pixels import Pixels
-from noisebench.measure.tiles import NO_PATCH
 from noisebench.model.findings import Finding
 from noisebench.model.profile import Profile
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from noisebench.image.arrays import BoolArray, FloatArray, IntArray
-from noisebench.measure.block import Sums
-from noisebench.measure.differences import Differences
+from noisebench.measure.accumulate.differences import Differences
+from noisebench.measure.accumulate.sums import Sums
 from noisebench.measure.guards.clipping import MOST_LOST, variance_lost
 
 LEVEL_BINS = 40

@@ -10,7 +10,7 @@ import numpy as np
 
 from noisebench.errors import MeasurementError
 from noisebench.image.arrays import FloatArray
-from noisebench.measure.block import Bench
+from noisebench.measure.accumulate.sums import Bench
 from noisebench.measure.guards.pixels import Pixels
 from noisebench.model.profile import Profile
 

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from noisebench.image.arrays import BoolArray, FloatArray, Image
-from noisebench.measure.tiles import Tiles
+from noisebench.measure.accumulate.tiles import Tiles
 
 MAX_SHAKE = 2.5
 """Pixels. A smaller shift is vibration, which is corrected for; a larger one is a move."""

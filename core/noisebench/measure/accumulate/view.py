@@ -7,17 +7,18 @@ import numpy as np
 from noisebench.chart.layout import Chart
 from noisebench.image.arrays import BoolArray, Image
 from noisebench.image.encoding import Encoding, infer_step, infer_white
-from noisebench.measure.block import FEW_FRAMES, Range, Sums, reduce_block
-from noisebench.measure.differences import Differences
+from noisebench.measure.accumulate.block import reduce_block
+from noisebench.measure.accumulate.differences import Differences
+from noisebench.measure.accumulate.sums import FEW_FRAMES, Range, Sums
+from noisebench.measure.accumulate.tiles import Tiles
 from noisebench.measure.guards.pixels import Pixels, screen
 from noisebench.measure.guards.watch import Watch
-from noisebench.measure.tiles import Tiles
 
 _VALUES = 96 * 1024  # Per frame. 32 frames of these give a line to about 0.5%.
 _WIDE_VALUES = 3 * 2**19  # Per frame, when there are only a few frames.
 _BLOCK = 32
 _HELD_BACK = 16  # So that the last block is never too short for the guards.
-_KEPT_BYTES = 300 * 2**20
+_KEPT_BYTES = 32 * 2**20  # Of whole frames, but at least three of them.
 
 
 class View:
@@ -36,7 +37,7 @@ class View:
         self.watch = Watch(self.whole_frames[0], self.tiles, self.range.black)
         self.frames = 0
         self._bayer = encoding.bayer
-        self._room = int(np.clip(_KEPT_BYTES // frame.nbytes, 2, FEW_FRAMES))
+        self._room = int(np.clip(_KEPT_BYTES // frame.nbytes, 3, FEW_FRAMES))
         self._buffer = np.empty((_BLOCK + _HELD_BACK, *sample.shape), sample.dtype)
         self._scratch = np.empty(self._buffer.shape, np.float32)
         self._times: list[int] = []
@@ -80,11 +81,8 @@ class View:
     def _reduce(self, stack: Image, tiles: Tiles, ignored: BoolArray) -> tuple[Sums, Differences]:
         """The totals so far, with the block in `stack`."""
         times = np.array(self._times[: len(stack)])
-        room = (
-            self._scratch[: len(stack)]
-            if tiles is self.tiles
-            else np.empty(stack.shape, np.float32)
-        )
+        is_wide = tiles is not self.tiles
+        room = np.empty(stack.shape, np.float32) if is_wide else self._scratch[: len(stack)]
         sums, noise = reduce_block(stack, times, tiles, self.range, ignored, room)
         if self._reduced is None:
             return sums, Differences.of(noise, sums, tiles.patches, self.range.step)

@@ -6,8 +6,8 @@ from typing import Self
 import numpy as np
 
 from noisebench.image.arrays import FloatArray, IntArray
-from noisebench.measure.block import Sums
-from noisebench.measure.tiles import NO_PATCH
+from noisebench.measure.accumulate.sums import Sums
+from noisebench.measure.accumulate.tiles import NO_PATCH
 from noisebench.model.patches import Histogram
 
 _REACH = 80  # Bins each side of 0.

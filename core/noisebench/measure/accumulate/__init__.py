@@ -1,0 +1,1 @@
+"""From frames to per-pixel sums of their noise, in constant memory."""

@@ -1,0 +1,175 @@
+"""Some tens of frames, reduced to sums that hold the camera's noise and nothing else."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from noisebench.image.arrays import BoolArray, FloatArray, Image, IntArray
+from noisebench.measure.accumulate.sums import FEW_FRAMES, Bench, Range, Sums
+from noisebench.measure.accumulate.tiles import Tiles
+from noisebench.measure.guards import changes as shared
+from noisebench.measure.guards.clipping import count_clipped
+from noisebench.measure.guards.likeness import likeness
+from noisebench.measure.guards.memory import frame_correlation, settling_frames
+
+_LIKENESS_VALUES = 200_000
+_MEMORY_VALUES = 24_000  # Per frame.
+_TINY = np.float32(1e-18)  # Under any real variance, yet no quotient overflows.
+
+
+@dataclass(frozen=True)
+class _Steadied:
+    """A block without the changes that its pixels share, and the sizes of those."""
+
+    noise: FloatArray
+    squares: FloatArray
+    basis: FloatArray
+    """(frame, course): the time courses that are left."""
+    brightness: FloatArray
+    """Per frame, the mean level above black."""
+    bands: float
+    shake: float
+    visibility: float
+
+
+def reduce_block(
+    stack: Image, times: IntArray, tiles: Tiles, levels: Range, ignored: BoolArray, room: FloatArray
+) -> tuple[Sums, FloatArray]:
+    """The sums of `stack`, samples of the frames at `times`, and what is left of it as noise.
+
+    `room` is scratch space shaped like `stack`: fresh memory would cost as much as the work.
+    """
+    frames, side = len(stack), stack.shape[-1]
+    low, high = count_clipped(stack, levels.white, levels.step)
+    room[:] = stack
+    mean = room.mean(axis=0)
+    room -= mean
+    room[:, :, ignored] = 0
+    steps, rows = room[-1] - room[0], _row_sums(room)
+    tile_levels = rows.sum(axis=3) / side**2 + mean.mean(axis=(2, 3))
+    lit = (low + high < frames / 2) & ~ignored[:, None, None]
+    steadied = _steady(room, rows, mean - np.float32(levels.black), lit, tiles)
+    noise, squares, basis = steadied.noise, steadied.squares, steadied.basis
+
+    # What describes the camera as a whole comes from flat tiles, without blinking or clipping.
+    typical = _typical(squares)
+    ordinary = (squares <= typical * (8 + 40 / basis.shape[1])) & (low + high == 0)
+    scale = ordinary / (np.sqrt(typical) + _TINY) * (typical > 0)
+    roughness = (mean.var(axis=(2, 3), keepdims=True) / (typical + _TINY)).min(axis=0).ravel()
+    flat = np.argsort(roughness)[: max(4, len(roughness) // 2)]
+    by_tile, stride = _by_tile(noise), scale.size // _MEMORY_VALUES | 1
+    sparse = by_tile[..., ::stride][:, :, flat] * _by_tile(scale)[:, flat, ::stride]
+    correlation = frame_correlation(sparse.reshape(frames, -1), basis, times)
+    memory = float(np.diagonal(correlation, 1).max())
+    unsettled = settling_frames(stack[:, :, flat], memory) if memory else 0
+    if (start := min(unsettled, frames - 4, frames // 2)) > 0:
+        return reduce_block(stack[start:], times[start:], tiles, levels, ignored, room[start:])
+
+    keep = basis @ basis.T
+    passed = keep @ correlation @ keep  # The covariance of `noise`, per unit of variance.
+    divisor = float(np.trace(passed))
+    unseen = basis.shape[1] / divisor - 1  # Slow noise that these frames had no time to show.
+    is_lit = steadied.visibility > 1
+    flicker, trend = _flicker_and_trend(steadied.brightness) if is_lit else (0.0, (1.0, 1.0))
+    even = noise[: max(2, _LIKENESS_VALUES // scale.size), :, flat] * scale[:, flat]
+    neighbors, seams, channels = likeness(even)
+    bench = Bench(
+        flicker=flicker,
+        bands=steadied.bands,
+        shake=steadied.shake,
+        frames=memory,
+        neighbors=neighbors,
+        seams=seams,
+        channels=channels,
+        visibility=steadied.visibility,
+        doubt=np.hypot(0.06 * unseen / frames**0.5, 0.005 * steadied.shake**0.5),
+    )
+    sums = Sums(
+        frames=frames,
+        levels=mean.astype(float) * frames,
+        squares=squares.astype(float),
+        products=np.vecdot(by_tile[..., side:], by_tile[..., :-side]).sum(axis=0, dtype=float),
+        divisor=divisor,
+        freedom=divisor**2 / float(np.square(passed).sum()),
+        steps=steps,
+        low=low,
+        high=high,
+        bench=bench * frames,
+        trend=trend,
+        course=_course(by_tile, _by_tile(ordinary), tile_levels, keep, np.diagonal(passed)),
+    )
+    return sums, noise
+
+
+def _steady(
+    changes: FloatArray, rows: FloatArray, level: FloatArray, lit: BoolArray, tiles: Tiles
+) -> _Steadied:
+    """Measure and remove what the pixels' `changes` share. `level` is their mean above black."""
+    frames, side = len(changes), changes.shape[-1]
+    signal = np.maximum(level, 0) * lit
+    row_signal = _row_sums(signal)
+    patterns = shared.motion_patterns(level[:, : tiles.steep])
+    steep = np.moveaxis(_by_tile(changes)[:, :, : tiles.steep], 0, 2)
+    motion = np.moveaxis(steep @ patterns, 2, 0)
+    shake = shared.shake_power(motion, patterns)
+    light = shared.without_shifts(rows, motion) if shake else rows
+    bands = shared.band_power(light, row_signal, tiles.bands, lag=1)
+    brightness = light.mean(axis=(1, 2, 3), dtype=float) / side + level.mean()
+
+    if frames <= FEW_FRAMES:
+        shared.remove_common_light(changes, level, lit & changes.any(axis=(0, 4))[..., None])
+        rows = _row_sums(changes)
+    basis = shared.quiet_courses(changes, rows, motion, len(np.unique(tiles.bands)) * side)
+    kept = basis.shape[1]
+    if kept < frames - 1:
+        changes, rows = (np.tensordot(basis @ basis.T, each, 1) for each in (changes, rows))
+    squares = _squares(changes)
+    visibility = float(np.square(signal).mean() * kept / (_typical(squares).mean() + _TINY))
+    if bands * visibility > 0.05:
+        left = shared.band_power(rows, row_signal, tiles.bands, lag=0) * (frames - 1) / kept
+        if left * visibility > 0.01:
+            shared.remove_bands(changes, signal, tiles.bands)
+            squares = _squares(changes)
+    return _Steadied(changes, squares, basis, brightness, bands, shake, visibility)
+
+
+def _by_tile(values: Image) -> Image:
+    return values.reshape(*values.shape[:-2], -1)
+
+
+def _squares(noise: FloatArray) -> FloatArray:
+    return np.asarray(np.einsum("t...,t...->...", noise, noise))
+
+
+def _typical(squares: FloatArray) -> FloatArray:
+    """A mean per tile that a few wild pixels hardly move."""
+    return np.asarray(np.sqrt(squares).mean(axis=(2, 3), keepdims=True) ** 2)
+
+
+def _row_sums(values: FloatArray) -> FloatArray:
+    side = values.shape[-1]
+    return (values.reshape(-1, side) @ np.ones(side, np.float32)).reshape(values.shape[:-1])
+
+
+def _flicker_and_trend(brightness: FloatArray) -> tuple[float, tuple[float, float]]:
+    frames, mean = len(brightness), float(brightness.mean())
+    time = np.linspace(-1, 1, frames)
+    order = 0 if frames < 4 else 1 if frames < 16 else 3
+    trend = np.polyval(np.polyfit(time, brightness, order), time)
+    variance = float(np.square(brightness - trend).sum() / (frames - order - 1))
+    # Flicker tilts the trend by chance, so only what stands clear of that is drift.
+    if np.ptp(trend) < 3 * np.sqrt(variance):
+        return float(brightness.var(ddof=1)) / (mean**2 + 1e-30), (mean, mean)
+    return variance / (mean**2 + 1e-30), (float(trend.min()), float(trend.max()))
+
+
+def _course(
+    noise: FloatArray, ordinary: BoolArray, levels: FloatArray, keep: FloatArray, passed: FloatArray
+) -> FloatArray:
+    """`Sums.course`. It leaves out frames that were spent on a shared change."""
+    weight = (ordinary & (ordinary.mean(axis=2, keepdims=True) > 0.9)).astype(np.float32)
+    variance = np.array([np.vecdot(np.square(frame), weight) for frame in noise])
+    variance /= weight.sum(axis=2) * passed[:, None, None].clip(1e-6) + _TINY
+    # Taking a course out mixes a little of every frame's noise into the others.
+    mixed = np.tensordot(np.square(keep) / np.diagonal(keep)[:, None].clip(1e-6), levels, 1)
+    return np.asarray(np.stack([mixed, variance], axis=1)[passed > 0.3 * passed.max()])

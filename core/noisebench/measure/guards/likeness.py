@@ -1,0 +1,28 @@
+"""Demosaicing, filtering and compression: noise that pixels or channels share."""
+
+from itertools import combinations
+
+import numpy as np
+
+from noisebench.image.arrays import FloatArray
+
+
+def likeness(noise: FloatArray) -> tuple[float, float, FloatArray]:
+    """The `neighbors`, `seams` and `channels` of a `Bench`, from samples of evenly strong noise."""
+    power = np.einsum("tcnyx,tcnyx->c", noise, noise).astype(float) + 1e-30
+    side = noise.shape[-1]
+    neighbors, seams = [], []
+    for oriented in (noise, noise.swapaxes(3, 4)):
+        lines = oriented.reshape(-1, side)
+        correlation = lines.T @ lines * side / power.sum()
+        # Row noise makes far pixels as alike as near ones, and is no sign of processing.
+        adjacent = np.diagonal(correlation, 1) - np.diagonal(correlation, side // 2).mean()
+        neighbors.append(adjacent.mean())
+        # Tiles lie on a codec's grid. Only odd pairs are compared, since demosaicing alternates.
+        seams.append(adjacent[[3, 5, 9, 11]].mean() - adjacent[7] if side == 16 else 0)
+    channels = [
+        np.vdot(noise[:, a], noise[:, b]) / np.sqrt(power[a] * power[b])
+        for a, b in combinations(range(3), 2)
+        if len(power) == 3
+    ]
+    return float(max(neighbors, key=abs)), float(min(seams)), np.array(channels)
