@@ -42,8 +42,11 @@ def read_pixel(
 
         parts.append(f"σ {_numbers(np.sqrt(profile.variance(levels))[own])}")
         if score:
-            differences, limits = np.array([*score.inspect(x, y, confidence).values()]).T
-            parts.append(f"difference {_numbers(differences)}")
+            readings = score.inspect(x, y, confidence)
+            differences, limits = np.array([*readings.values()]).T
+            # Contours pool all of a mosaic's colors, not only the pixel's own.
+            tested = "" if tuple(readings) == names[own] else "/".join(readings) + " "
+            parts.append(f"{tested}difference {_numbers(differences)}")
         else:
             limits = allowance(profile, levels, confidence=confidence)[own]
         parts.append(f"allowance {_numbers(limits)}")
