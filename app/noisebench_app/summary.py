@@ -53,9 +53,10 @@ def sensor(profile: Profile) -> Table | None:
         return None
     rows = []
     missing: dict[str, list[str]] = {}
-    for name, (label, _) in FIGURES.items():
+    for name, (label, unit) in FIGURES.items():
         if any(getattr(figures, name) for figures in profile.sensor):
-            rows.append((label, *(figures.describe(name) for figures in profile.sensor)))
+            cells = (figures.describe(name).removesuffix(f" {unit}") for figures in profile.sensor)
+            rows.append((f"{label} ({unit})" if unit else label, *cells))
         else:
             missing.setdefault(profile.sensor[0].unmeasured.get(name, ""), []).append(label)
     notes = [f"{', '.join(labels)}: not measured. {why}".strip() for why, labels in missing.items()]

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from itertools import pairwise
 from typing import Any, TypeVar, cast
 
@@ -36,7 +37,15 @@ def in_bands(work: Callable[[int, int], Result], rows: int) -> list[Result]:
     """
     bands = max(1, min(CORES, rows // _MIN_BAND_ROWS))
     first, *rest = pairwise(rows * band // bands for band in range(bands + 1))
-    # A pool per call costs 0.1 ms, and leaves no thread behind to break a fork or an exit.
-    with ThreadPoolExecutor(bands) as pool:
-        others = [pool.submit(work, *band) for band in rest]
-        return [work(*first), *(other.result() for other in others)]
+    others = [(_pool().submit(work, *band), band) for band in rest]
+    # A band that no thread has begun, because they are busy, is quicker done here.
+    return [work(*first), *(work(*band) if job.cancel() else job.result() for job, band in others)]
+
+
+@cache
+def _pool() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(CORES, "bands")
+
+
+if hasattr(os, "register_at_fork"):  # A forked child has none of the threads.
+    os.register_at_fork(after_in_child=_pool.cache_clear)

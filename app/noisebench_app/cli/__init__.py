@@ -14,6 +14,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # Not every terminal can spell σ.
+    # Our matrices are small, and OpenBLAS's idle threads spin on cores that the previews need.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     options = parse(sys.argv[1:] if arguments is None else arguments)
     module, function = options.run.split(".")
     try:

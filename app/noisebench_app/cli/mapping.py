@@ -1,5 +1,6 @@
 """`edges` and `tonemap`: commands that turn images into images."""
 
+import sys
 from argparse import Namespace
 from collections.abc import Callable
 
@@ -50,7 +51,7 @@ def tonemap(options: Namespace) -> None:
 def _profiles(options: Namespace) -> Callable[[Picture], nb.Profile]:
     """What gives each picture its profile."""
     if not options.profile:
-        return lambda picture: with_dark(nb.estimate(picture), options)
+        return lambda picture: with_dark(_estimate(picture), options)
     profile = with_dark(nb.Profile.load(options.profile), options)
     with explained(f"The levels given do not suit {options.profile}"):
         if options.black_level is not None:
@@ -58,6 +59,16 @@ def _profiles(options: Namespace) -> Callable[[Picture], nb.Profile]:
         if options.white_level is not None:
             profile = profile.replace(white_level=options.white_level, white_level_inferred=False)
     return lambda _: profile
+
+
+def _estimate(picture: Picture) -> nb.Profile:
+    from noisebench.measure.single import NoNoiseError, estimate, noiseless
+
+    try:
+        return estimate(picture)
+    except NoNoiseError:
+        print("The image shows no noise, so only rounding is allowed for.", file=sys.stderr)
+        return noiseless(picture)
 
 
 def _curve(options: Namespace) -> "nb.Gamma | nb.Log | nb.Hill":

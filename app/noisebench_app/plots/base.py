@@ -197,6 +197,7 @@ class Plot(pg.PlotWidget):
             self.getAxis(name).setPen(self.muted)
             self.getAxis(name).setTextPen(self.muted)
             self.getAxis(name).setLabel(title, color=self.ink)
+            self.getAxis(name).showLabel(bool(title))
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)

@@ -34,7 +34,7 @@ class AnalysisPanel(QWidget):
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self.subject = Subject()
-        self.skellam, self.residuals = SkellamPlot(), ResidualPlot()
+        self.skellam, self.residuals = SkellamPlot(x_label=""), ResidualPlot()
         self.histogram, self.table = HistogramPlot(), PatchTable()
         self.spatial, self.allowance, self.snr = SpatialPlot(), AllowancePlot(), SnrPlot()
         self.figures = FigureList()
@@ -103,7 +103,6 @@ class AnalysisPanel(QWidget):
         layout.addWidget(self.skellam, 5)
         layout.addWidget(self.residuals, 3)
         self.residuals.view.setXLink(self.skellam.view)
-        self.skellam.getAxis("bottom").showLabel(False)
         for plot in (self.skellam, self.residuals):
             plot.getAxis("left").setWidth(_AXIS_WIDTH)
         return page

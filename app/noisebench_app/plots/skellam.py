@@ -74,8 +74,8 @@ class _PatchPlot(ProfilePlot):
 class SkellamPlot(_PatchPlot):
     """μ1 and μ2 of each patch against its level, with the fitted model and its 95% band."""
 
-    def __init__(self) -> None:
-        super().__init__("Level (DN)", "Skellam μ (DN²)")
+    def __init__(self, x_label: str = "Level (DN)") -> None:
+        super().__init__(x_label, "Skellam μ (DN²)")
 
     def draw(self, profile: Profile) -> None:
         levels = level_axis(profile)

@@ -15,4 +15,4 @@ def with_interval(value: float, error: float) -> str:
     if not error:
         return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
     decimals = max(0, -math.floor(math.log10(error)))
-    return f"{value:,.{decimals}f} ± {Z95 * error:,.{decimals}f}"
+    return f"{value:z,.{decimals}f} ± {Z95 * error:,.{decimals}f}"

@@ -16,7 +16,6 @@ from noisebench.image.channels import MONO, MOSAIC, RGB, Bayer, channel_names
 from noisebench.image.encoding import Encoding, Picture, infer_white
 from noisebench.model.capture import Capture, Labels
 from noisebench.model.findings import Finding
-from noisebench.model.intervals import Z95 as Z95
 from noisebench.model.noise import ChannelNoise, Correlation
 from noisebench.model.patches import Patch
 from noisebench.model.record import Record, explained

@@ -71,12 +71,14 @@ def test_a_video_gives_a_folder_or_a_video(noisebench, output):
 
 
 def test_an_exr_with_nan_becomes_a_picture(noisebench, data):
-    nb.Profile.linear(0, 1e-4, white_level=2000, channels=3).save("hdr.json")
-    assert (
-        noisebench("tonemap --profile hdr.json -o t.png", data / "exr/BrightRingsNanInf.exr").code
-        == 0
-    )
+    assert noisebench("tonemap -o t.png", data / "exr/BrightRingsNanInf.exr").code == 0
     assert nb.read_image("t.png").max() == 65535
+
+
+def test_a_drawing_has_no_noise_to_estimate_but_still_has_edges(noisebench):
+    write_image("drawing.png", np.pad(np.full((60, 60), 90, np.uint8), 50, constant_values=80))
+    assert "no noise" in noisebench("edges drawing.png -o e.png").err
+    assert np.count_nonzero(nb.read_image("e.png")) == pytest.approx(240, abs=8)
 
 
 @pytest.mark.parametrize(

@@ -37,9 +37,8 @@ def estimate(
     """
     if method not in METHODS:
         raise NoisebenchError(f"{method!r} is not a method. Use one of {', '.join(METHODS)}.")
-    pixels, encoding = read_picture(
-        image, bayer=bayer, black_level=black_level, white_level=white_level
-    )
+    picture = read_picture(image, bayer=bayer, black_level=black_level, white_level=white_level)
+    pixels, encoding = picture
     names, parts = channel_names(pixels, encoding.bayer), planes(pixels, encoding.bayer)
     height, width = pixels.shape[:2]
     if min(height, width) < (side := _MIN_SIDE * (2 if encoding.bayer else 1)):
@@ -48,22 +47,10 @@ def estimate(
             f"Use one of at least {side}×{side}."
         )
     refuse_undeclared_mosaic(pixels, encoding.bayer)
-    white = encoding.white_level or infer_white(pixels)
-    if (encoding.black_level or 0) >= white:
-        raise NoisebenchError(
-            f"A black level of {encoding.black_level:g} is not below the image's white level of "
-            f"{white:g}. Correct it, or give the white level too."
-        )
     source = Path(image).name if isinstance(image, str | os.PathLike) else ""
-    profile = Profile(
+    profile = noiseless(picture).replace(
         method="paper" if method == "paper" else "single-image",
         capture=Capture(source=source, size=(width, height), frames=1),
-        bayer=encoding.bayer,
-        black_level=encoding.black_level,
-        white_level=white,
-        white_level_inferred=encoding.white_level is None and pixels.itemsize > 1,
-        step=infer_step(pixels),
-        noise=tuple(ChannelNoise(name=name, slope=0, intercept=1, floor=1) for name in names),
     )
     if method == "paper":
         lines = [published_line(*each, profile.step) for each in zip(names, parts, strict=True)]
@@ -71,3 +58,28 @@ def estimate(
     else:
         profile = measure(pixels, profile)
     return with_sensor_figures(profile.replace(precision=precision(profile)))
+
+
+def noiseless(picture: Picture) -> Profile:
+    """An ideal camera with the picture's channels and levels, whose only noise is rounding."""
+    pixels, encoding = picture
+    white = encoding.white_level or infer_white(pixels)
+    if (encoding.black_level or 0) >= white:
+        raise NoisebenchError(
+            f"A black level of {encoding.black_level:g} is not below the image's white level of "
+            f"{white:g}. Correct it, or give the white level too."
+        )
+    step = infer_step(pixels)
+    rounding = (step or white / 65535) ** 2 / 12
+    return Profile(
+        method="ideal",
+        bayer=encoding.bayer,
+        black_level=encoding.black_level,
+        white_level=white,
+        white_level_inferred=encoding.white_level is None and pixels.itemsize > 1,
+        step=step,
+        noise=tuple(
+            ChannelNoise(name=name, slope=0, intercept=rounding, floor=rounding)
+            for name in channel_names(pixels, encoding.bayer)
+        ),
+    )
