@@ -11,7 +11,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
 from noisebench_app.gui.control.bench import Bench
-from noisebench_app.gui.engine.interpreter import keep_pauses_short
+from noisebench_app.gui.engine.interpreter import keep_memory_flat, keep_pauses_short
 from noisebench_app.gui.engine.state import DEMO, Request
 from noisebench_app.gui.engine.warmup import warm_up
 from noisebench_app.gui.log import log_uncaught_errors
@@ -22,6 +22,7 @@ _EXIT_TIMEOUT_S = 2.0
 
 
 def launch(source: str | None, **open_options: Any) -> int:
+    keep_memory_flat()
     app = QApplication(["noisebench"])
     app.setApplicationName("Noisebench")
     app.setDesktopFileName("noisebench")

@@ -12,14 +12,19 @@ from tests.app.gui.cameras import FRAMES, Webcam
 from tests.app.gui.technician import Technician
 
 
+def _threads():
+    """But for the kernels' pool, which lasts as long as the process."""
+    return {thread for thread in threading.enumerate() if not thread.name.startswith("bands")}
+
+
 @pytest.fixture(autouse=True)
 def _nothing_left_behind(qtbot, caplog):
     """No thread outlives a test, and no error reaches the log unless the test clears it."""
-    before = set(threading.enumerate())
+    before = _threads()
     yield
     errors = [r.getMessage() for r in caplog.get_records("call") if r.levelno >= logging.ERROR]
     assert not errors
-    qtbot.waitUntil(lambda: set(threading.enumerate()) <= before, timeout=60_000)
+    qtbot.waitUntil(lambda: _threads() <= before, timeout=60_000)
 
 
 @pytest.fixture

@@ -1,11 +1,24 @@
-"""Settings of the interpreter that keep background work from stalling the window."""
+"""Settings of the interpreter for a window that stays open all day beside busy threads."""
 
+import ctypes
 import gc
+import platform
 import sys
 import time
 
 _SWITCH_INTERVAL_S = 0.0005
 _LONG_COLLECTION_S = 0.015
+_M_ARENA_MAX = -8  # malloc.h
+
+
+def keep_memory_flat() -> None:
+    """Let all threads share one heap.
+
+    glibc gives each new thread another, and each keeps the room of its freed frames: switching
+    sources then creeps toward 1 GB, where one heap stays at half of that.
+    """
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 def keep_pauses_short() -> None:
