@@ -143,7 +143,7 @@ class Calibration:
         if frame.dtype == np.uint8 and self._encoding.white_level is None:
             self._encoding = self._encoding.override(white_level=255)
         self._chart = self._chart or find_chart(frame, bayer=self._encoding.bayer)
-        self._view = View(frame, self._encoding, self._chart)
+        self._view = View(frame, self._encoding, self._chart, lossy=bool(self._capture.compression))
         return self._view
 
     def _is_repeat(self, sample: Image) -> bool:
@@ -193,7 +193,7 @@ class Calibration:
         self._retries = self._retries + 1 if old.frames < _LEAST_VIEW else 0
         if shift is not None or not self._chart_was_given:
             self._chart = self._chart_in(frame, shift)
-        self._view = View(frame, self._encoding, self._chart)
+        self._view = View(frame, self._encoding, self._chart, lossy=bool(self._capture.compression))
         self._changes.clear()
         sample = self._view.tiles.sample(frame)
         self._is_repeat(sample)

@@ -46,7 +46,8 @@ def fit_points(
     if not points:
         raise MeasurementError(
             f"Channel {name} shows no noise at any level that is not clipped. "
-            "Set the exposure so that the scene is neither black nor blown out."
+            "Set the exposure so that the scene is neither black nor blown out, and turn off "
+            "any compression or denoising that erases the noise."
         )
     level, variance, error = np.array([(p.level, p.variance, p.error) for p in points]).T
     error = np.hypot(np.maximum(error / variance, 1e-4), _ripple(variance, step))

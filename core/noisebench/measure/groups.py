@@ -14,7 +14,7 @@ from noisebench.model.noise import Point
 from noisebench.model.patches import Patch, PatchChannel
 
 _LEAST_PIXELS = 8
-_LEAST_WEIGHT = 16.0  # A variance known to 25%.
+_LEAST_WEIGHT = 16.0  # A variance known to 25%, unless a codec has left nothing better.
 _COLORS = 140
 
 
@@ -119,7 +119,9 @@ class Pool:
             np.bincount(groups, weight * values) / np.maximum(total, 1e-30)
             for values in (*levels, self._variance[channel], self._clipped[channel])
         )
-        enough = (total >= _LEAST_WEIGHT) & (np.bincount(groups, use) >= _LEAST_PIXELS)
+        enough = (total >= min(_LEAST_WEIGHT, total.max() / 4)) & (
+            np.bincount(groups, use) >= _LEAST_PIXELS
+        )
         lost = variance_lost(clipped, variance, self._step)
         keep = enough & (variance > 0) & (lost <= MOST_LOST)
         restored = variance[keep] / (1 - lost[keep])

@@ -17,6 +17,7 @@ _KNOTS = np.linspace(0, 1, 65) ** 2
 _AMPLITUDES, _LENGTHS, _SCATTERS = (0.003, 0.03, 0.15, 0.8), (0.15, 0.4, 1.0), (0, 0.01, 0.03, 0.1)
 _USUAL_SHAPES = (2.2, 0), (2.4, 0.055), (1 / 0.45, 0.099), (2, 0)  # Gamma, sRGB, BT.709, root.
 _TINT_LENGTH = 0.8
+_REACH = 0.04  # Of the range: the process is followed this far past the measured levels.
 _FURTHEST = np.log(3)  # Past the measured levels, the variance changes by at most this factor.
 
 
@@ -50,7 +51,7 @@ def fit_curve(
     best = int(np.argmax(_evidence(covariances, residual)))
     amplitude, length, scatter = choices[best]
 
-    inside = _KNOTS.clip(x.min(), x.max())
+    inside = _KNOTS.clip(x.min() - _REACH, x.max() + _REACH)
     across = _trend(inside, x) + amplitude**2 * _along(inside, x, length)
     weights = np.linalg.solve(covariances[best], across.T).T
     doubt = np.diag(_trend(inside, inside)) + amplitude**2 - (weights * across).sum(axis=1)
@@ -135,7 +136,7 @@ def _terms(x: FloatArray, gamma: FloatArray | float, offset: FloatArray | float)
 def _tabulated(
     law: _PowerLaw, inside: FloatArray, residual: FloatArray, doubt: FloatArray, white: float
 ) -> Curve:
-    """The curve at the knots. `inside` holds for each the nearest level that was measured."""
+    """The curve at the knots. `inside` holds for each the nearest level that the fit reaches."""
     beyond = np.clip(law(_KNOTS) - law(inside), -_FURTHEST, _FURTHEST)
     return Curve(
         levels=(_KNOTS * white).tolist(),

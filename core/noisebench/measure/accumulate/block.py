@@ -117,7 +117,8 @@ def _steady(
     brightness = light.mean(axis=(1, 2, 3), dtype=float) / side + level.mean()
 
     if frames <= FEW_FRAMES:
-        shared.remove_common_light(changes, level, lit & changes.any(axis=(0, 4))[..., None])
+        alive = np.abs(changes).max(axis=(0, 4))[..., None] > 0  # Not a border, or drawn on.
+        shared.remove_common_light(changes, level, lit & alive)
         rows = _row_sums(changes)
     basis = shared.quiet_courses(changes, rows, motion, len(np.unique(tiles.bands)) * side)
     kept = basis.shape[1]

@@ -22,6 +22,8 @@ class Range:
     step: float
     is_declared: bool
     """The white level is known. Otherwise it rises with the levels seen."""
+    is_lossy: bool
+    """A codec may have frozen parts of the picture, or shifted their levels."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,11 @@ class Bench:
     """Squared signal over noise variance: how much a change of the light matters."""
     doubt: float
     """Relative standard error of the corrections, which no number of pixels averages out."""
+
+    @property
+    def shows_blocks(self) -> bool:
+        """Whether the noise has been through a block codec, given the mean over blocks."""
+        return min(self.seams, self.neighbors) > 0.08
 
     def __add__(self, other: Self) -> Self:
         return type(self)(*(getattr(self, f.name) + getattr(other, f.name) for f in fields(self)))

@@ -24,17 +24,19 @@ _KEPT_BYTES = 32 * 2**20  # Of whole frames, but at least three of them.
 class View:
     """Samples are buffered, and every 32 of them are reduced to sums."""
 
-    def __init__(self, frame: Image, encoding: Encoding, chart: Chart | None) -> None:
+    def __init__(
+        self, frame: Image, encoding: Encoding, chart: Chart | None, *, lossy: bool
+    ) -> None:
         self.chart = chart
         self.tiles = Tiles.choose(frame, encoding.bayer, chart, _VALUES)
         sample = self.tiles.sample(frame)
         white = encoding.white_level or infer_white(frame)
         self.range = Range(
-            encoding.black_level or 0.0, white, infer_step(frame), bool(encoding.white_level)
+            encoding.black_level or 0.0, white, infer_step(frame), bool(encoding.white_level), lossy
         )
         self.whole_frames = [frame.copy()]
         """A few accepted frames: the first ones, and later some from further on."""
-        self.watch = Watch(self.whole_frames[0], self.tiles, self.range.black)
+        self.watch = Watch(self.whole_frames[0], self.tiles, self.range)
         self.frames = 0
         self._bayer = encoding.bayer
         self._room = int(np.clip(_KEPT_BYTES // frame.nbytes, 3, FEW_FRAMES))
@@ -65,14 +67,14 @@ class View:
         if thorough and self.frames == len(self.whole_frames):
             tiles, stack, ignored = self._wide_sample()
         sums, differences = self._reduce(stack, tiles, ignored)
-        return screen(sums, differences, tiles.patches, ignored, self.range.step)
+        return screen(sums, differences, tiles.patches, ignored, self.range)
 
     def _wide_sample(self) -> tuple[Tiles, Image, BoolArray]:
         """Many tiles of the whole frames: their samples, and those in which something moved."""
         first = self.whole_frames[0]
         tiles = Tiles.choose(first, self._bayer, self.chart, _WIDE_VALUES)
         stack = np.array([tiles.sample(frame) for frame in self.whole_frames])
-        watch = Watch(first, tiles, self.range.black)
+        watch = Watch(first, tiles, self.range)
         for frame, sample in zip(self.whole_frames[1:], stack[1:], strict=True):
             if change := watch.inspect(frame, sample):
                 watch.ignore(change.tiles)

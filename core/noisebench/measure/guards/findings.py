@@ -143,7 +143,7 @@ def _clipping(view: Pixels) -> Iterator[Finding]:
 
 def profile_findings(profile: Profile, bench: Bench) -> Iterator[Finding]:
     """What limits the use of `profile`."""
-    if (codec := profile.capture.compression) or min(bench.seams, bench.neighbors) > 0.08:
+    if (codec := profile.capture.compression) or bench.shows_blocks:
         cause = f"went through lossy {codec}" if codec else "show the 8×8 blocks of a lossy codec"
         message = (
             f"The frames {cause}, which reshapes the noise. The profile is that of the result."

@@ -41,6 +41,7 @@ def frame_correlation(noise: FloatArray, basis: FloatArray, times: IntArray) -> 
     # The smoothed part's variance, up to where it would leave no room for the fresh part.
     amount = np.clip(excess @ observed / norm, 0, mean * size / (smooth @ fresh))
     gain = amount * (2 * excess @ observed - amount * norm)
+    gain[smooth @ fresh < size / 3] = 0  # These frames cannot vouch for so long a memory.
     best = int(np.argmax(gain))
     share = amount[best] / (amount[best] + mean - amount[best] * smooth[best] @ fresh / size)
     correlation = share * shapes[best] + (1 - share) * independent

@@ -6,7 +6,7 @@ import numpy as np
 
 from noisebench.image.arrays import BoolArray, FloatArray, IntArray
 from noisebench.measure.accumulate.differences import Differences
-from noisebench.measure.accumulate.sums import Sums
+from noisebench.measure.accumulate.sums import Range, Sums
 from noisebench.measure.guards.clipping import MOST_LOST, variance_lost
 
 LEVEL_BINS = 40
@@ -48,9 +48,10 @@ def level_bins(key: FloatArray, low: float, high: float, count: int = LEVEL_BINS
 
 
 def screen(
-    sums: Sums, differences: Differences, patches: IntArray, ignored: BoolArray, step: float
+    sums: Sums, differences: Differences, patches: IntArray, ignored: BoolArray, levels: Range
 ) -> Pixels:
-    shape = sums.levels.shape
+    """Judge each pixel of `sums`. `ignored` tiles are known to be disturbed."""
+    shape, step = sums.levels.shape, levels.step
     level = (sums.levels / sums.frames).astype(np.float32)
     variance = (sums.squares / sums.divisor).astype(np.float32)
     clipped = (sums.low + sums.high) / sums.frames
@@ -65,8 +66,9 @@ def screen(
     roughness = np.square(np.maximum(highest - lowest - 4 * level_error, 0))
     likeness, unlike_noise = _smooth_changes(sums)
     inner = np.pad(np.ones((shape[-1] - 2,) * 2, bool), 1)  # Mirrored neighbors prove no spike.
+    unlike_noise &= not (levels.is_lossy or (sums.bench * (1 / sums.frames)).shows_blocks)
     watched = ~(ignored | unlike_noise)[:, None, None]
-    frozen = _frozen(variance, sums.freedom, step)
+    frozen = _frozen(variance, sums.freedom, step) & (not levels.is_lossy)
 
     hot, usable = np.zeros((2, *shape), bool)
     weight = np.zeros(shape[0])

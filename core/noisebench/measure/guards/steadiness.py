@@ -31,9 +31,10 @@ def refuse_changing_gain(
     ):
         known = np.isfinite(excess)
         excess, error, light = excess[known], error[known], light[known]
-        if lossy:  # A codec's key frames have more noise than the rest; only slow changes count.
+        if lossy:  # Key frames have more noise than the rest, so only slow changes count.
             excess, error, light = (_halves(values) for values in (excess, error, light))
-        if len(excess) < 2:
+        # A codec changes its quality unasked, but only a gain changes the level along with it.
+        if len(excess) < 2 or (lossy and np.ptp(light) < 0.03):
             continue
         chance = np.square(error).mean()
         tolerance = (0.2 if lossy else _TOLERANCE) + 0.15 * light.std() + unsettled

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from noisebench.image.arrays import BoolArray, FloatArray, Image
+from noisebench.measure.accumulate.sums import Range
 from noisebench.measure.accumulate.tiles import Tiles
 
 MAX_SHAKE = 2.5
@@ -15,6 +16,7 @@ MAX_SHAKE = 2.5
 _LIGHT_TOLERANCE = 0.12  # A tile may change by this share of its signal, as under bands.
 _CHANGED_SHARE = 0.25  # Of a tile's pixels; a few blinking ones must not count.
 _TOUCHED_SHARE = 0.04
+_CODEC_ERROR = 0.05  # Of the range.
 _MOST_IGNORED = 0.3
 _TRACKED_PIXELS = 2_500_000
 
@@ -32,7 +34,8 @@ class Change:
 class Watch:
     """Compares each frame with a reference frame."""
 
-    def __init__(self, frame: Image, tiles: Tiles, black: float) -> None:
+    def __init__(self, frame: Image, tiles: Tiles, levels: Range) -> None:
+        black = levels.black
         self.ignored = np.zeros(len(tiles.bands), bool)
         """Tiles in which something keeps moving."""
         self._frame, self._steep, self._black, self._mosaic = (
@@ -49,7 +52,9 @@ class Watch:
         # Noise and a shift of two pixels both stay within the range of a pixel's neighborhood.
         reach = _probe(_local_range(sample))
         self._reach = np.maximum(reach, np.quantile(reach, 0.5, axis=2, keepdims=True))
-        self._reach += np.median(reach) / 2 + (frame.dtype.kind != "f")
+        self._reach += np.median(reach) / 2 + max(
+            5 * levels.step, levels.is_lossy * _CODEC_ERROR * levels.white
+        )
         self._detail = _centered(self._probe[:, : self._steep])
         self._structure = _products(self._detail, self._detail)
         # Detail is real if it exceeds the flattest tiles' noise, or is smoother than noise.
