@@ -9,7 +9,8 @@ from pathlib import Path
 
 from benchmarks.speed import peers
 from benchmarks.speed.api import write_folder
-from benchmarks.speed.features import BUSY_CURVED, LARGE, QUIET
+from benchmarks.speed.cases import Case
+from benchmarks.speed.features import BUSY_CURVED, QUIET
 from benchmarks.speed.run import ms, table, times, verdict
 from benchmarks.speed.timing import race
 
@@ -25,7 +26,7 @@ _ONE_FILE = (  # The command, its frames, and whether it is given a profile.
     ("edges", QUIET, True),
     ("edges", BUSY_CURVED, True),
     ("edges", BUSY_CURVED, False),
-    ("edges", LARGE, True),
+    ("edges", Case("24 MP", 16, "mono", "busy"), True),
     ("tonemap", QUIET, True),
     ("tonemap", BUSY_CURVED, True),
     ("tonemap", BUSY_CURVED, False),

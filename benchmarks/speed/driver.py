@@ -88,18 +88,20 @@ class Driver:
         page = self.stage.page
         yield lambda: page.preview and (not method or page.preview.settings.method == method)
 
-    def measure(self):
-        """One whole measurement. Returns the frames that found its queue full."""
-        measuring, shelf = self.bench.measuring, self.bench.shelf
-        if len(shelf.entries) > 1:  # Profiles that pile up are no leak, but would look like one.
-            self.window.commands.remove.trigger()
+    def measure(self, seconds=_PATIENCE_S):
+        """One measurement, finished by hand after `seconds`. Returns the frames that it dropped."""
+        measuring, commands = self.bench.measuring, self.window.commands
+        if len(self.bench.shelf.entries) > 1:  # Profiles that pile up would look like a leak.
+            commands.remove.trigger()
             self.window.notices.dismiss("removed")
-        before = measuring.result
-        self.window.commands.measure.trigger()
+        before, end = measuring.result, time.perf_counter() + seconds
+        commands.measure.trigger()
         job = measuring.job
-        yield lambda: not measuring.job
         assert job, "the measurement did not start"
-        assert measuring.result not in (None, before), "the measurement gave no profile"
+        yield lambda: not measuring.job or time.perf_counter() > end
+        commands.finish.trigger()
+        yield lambda: not measuring.job
+        assert measuring.result is not before, f"there is no profile: {measuring.refusal}"
         return job.backlog.dropped
 
     def move_slider(self, steps):

@@ -48,7 +48,7 @@ def non_local_means(image):
 
 
 def main(job, output, *paths):
-    images = (cv2.imread(path, cv2.IMREAD_UNCHANGED) for path in paths)
+    images = (cv2.imread(path, cv2.IMREAD_ANYCOLOR) for path in paths)  # As 8 bits.
     if job == "calibrate":
         accumulate(images)
         return

@@ -19,7 +19,7 @@ from noisebench_app.gui.engine import state
 _RATE = 30
 _LEAST_SOURCE_FPS, _LEAST_PREVIEW_FPS = 29.5, 25
 _SLIDER_S, _STALL_S = 0.05, 0.1
-_SECONDS_EACH = 2
+_SECONDS_EACH, _LONGEST_RUN_S = 2, 4
 _SLIDER_MOVES = (1, 1, 1, 1, -1, -1, -1, -1)
 _DEMO_MODES = {"Demo camera": None, "Demo camera, 1080p": Mode(1920, 1080, "RGB 8-bit")}
 
@@ -136,14 +136,14 @@ def _stream_demo(report, home, name, previews):
 
 
 def _stream_case(report, home, case, previews):
-    source = _Replay(case.frames(300))  # As many as one run can take, so that none repeats in it.
+    source = _Replay(case.frames(_RATE * (_LONGEST_RUN_S + 1)))  # None repeats within a run.
     with mock.patch.object(state, "open_source", return_value=source):
         drive(home, partial(_watch, report, str(case), previews), source.name)
 
 
 def _watch(report, name, previews, driver):
     yield from driver.show("Live")
-    yield from driver.measure()
+    yield from driver.measure(_LONGEST_RUN_S)
     feed, stage = driver.bench.sources.feed, driver.stage
     for preview in previews:
         yield from driver.show(preview)
@@ -151,7 +151,7 @@ def _watch(report, name, previews, driver):
         start, frames, drawn = time.perf_counter(), feed.frames, stage.frames_drawn
         dropped = -feed.dropped
         while (seconds := time.perf_counter() - start) < _SECONDS_EACH:
-            dropped += yield from driver.measure()
+            dropped += yield from driver.measure(_LONGEST_RUN_S)
         dropped += feed.dropped
         # One frame may be on its way as the clock stops.
         keeps_up = (feed.frames - frames + 1) / seconds >= _LEAST_SOURCE_FPS
