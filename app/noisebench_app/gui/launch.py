@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QApplication
 from noisebench_app.gui.control.bench import Bench
 from noisebench_app.gui.engine.interpreter import keep_memory_flat, keep_pauses_short
 from noisebench_app.gui.engine.state import DEMO, Request
-from noisebench_app.gui.engine.warmup import warm_up
+from noisebench_app.gui.engine.warmup import warm_up_measuring, warm_up_previews
 from noisebench_app.gui.log import log_uncaught_errors
 from noisebench_app.gui.places import Places
 
@@ -35,7 +35,11 @@ def launch(source: str | None, **open_options: Any) -> int:
 
     def start() -> None:
         bench.open(Request(source or DEMO, **open_options))
-        bench.background.run(warm_up)
+        # As a job, so that the first measurement waits for the compiler instead of dropping frames.
+        bench.background.run_job(
+            warm_up_measuring,
+            lambda profile: bench.background.run(lambda: warm_up_previews(profile)),
+        )
 
     QTimer.singleShot(0, start)
     code = app.exec()

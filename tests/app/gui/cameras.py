@@ -21,8 +21,6 @@ class Webcam:
         self.gain = 1.0
         self.automatic = True
         self.connections = 0
-        self.period = 0.1
-        """Slow, so that a run does not end before the test has acted on it."""
         self.flowing = threading.Event()
         self.flowing.set()
 
@@ -51,7 +49,7 @@ class _Connection(Camera):
         while self._hardware.flowing.wait() and self._hardware.plugged:
             sensor.gain = 0.25 * self._hardware.gain
             yield sensor.capture(SCENE)
-            time.sleep(self._hardware.period)
+            time.sleep(0.06)
         self._lost = True
         raise SourceLostError("The camera was unplugged.")
 

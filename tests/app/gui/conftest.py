@@ -59,7 +59,9 @@ def user(start):
 
 @pytest.fixture
 def webcam(monkeypatch):
-    """A camera at /dev/video9 that can be unplugged."""
+    """A camera at /dev/video9 that can be unplugged. Its runs go on until the test ends them."""
+    for limit in ("LEAST_LIVE_FRAMES", "MOST_LIVE_FRAMES"):
+        monkeypatch.setattr(f"noisebench.measure.calibrate.{limit}", 10**6)
     webcam, open_source = Webcam(), state.open_source
 
     def open_with_webcam(address, **options):

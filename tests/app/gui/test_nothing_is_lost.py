@@ -3,13 +3,16 @@
 import os
 import subprocess
 import sys
+import threading
 import time
 
 import pytest
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QMessageBox
 
 from noisebench.measure.calibration import Calibration
 from noisebench_app.gui.control.autosave import Autosave
+from noisebench_app.gui.log import log_uncaught_errors
 
 
 def drafts(places):
@@ -86,6 +89,18 @@ def test_an_unexpected_error_is_logged_and_keeps_the_run(user, webcam, places, m
     assert "unfinished" in user.shelf.current.name
 
 
+def test_an_error_that_no_one_catches_is_logged_from_any_thread(user, places, monkeypatch, caplog):
+    for module in (sys, threading):
+        monkeypatch.setattr(module, "excepthook", module.excepthook)  # Put back afterwards.
+    log_uncaught_errors()
+    threading.Thread(target=lambda: {}["on a thread"]).start()
+    user.read("on a thread")
+    QTimer.singleShot(0, lambda: {}["in a slot"])
+    user.read("in a slot")
+    caplog.clear()
+    assert places.log.read_text().count("Traceback") == 2
+
+
 def test_closing_a_profile_that_was_not_saved_can_be_undone(user, folder, places):
     user.open(folder)
     profile = user.measure()
@@ -123,15 +138,12 @@ def test_no_save_overwrites_the_source(user, folder, monkeypatch):
 
 _MEASURING_PROCESS = """
 import sys
-from PySide6.QtCore import QTimer
-from noisebench.measure.calibration import Calibration
 from noisebench_app.gui import launch, run
 from noisebench_app.gui.places import Places
 from pathlib import Path
 
 home = Path(sys.argv[1])
 Places.of_user = lambda: Places(home / "window.ini", home / "unsaved", home / "log")
-launch.warm_up = lambda: None
 
 class Measuring(launch.Bench):
     def open(self, request):

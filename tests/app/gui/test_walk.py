@@ -25,9 +25,8 @@ def test_from_the_camera_to_the_previews_and_back(user, tmp_path):
 
     assert user.button("Measure").property("role") == "next"
     user.click("Measure")
-    user.wait(lambda: measuring.job)
-    user.click("Pause")
-    user.wait(lambda: "Paused" in window.steps.progress_text.text())
+    user.qtbot.mouseClick(window.steps.measure, LEFT)
+    user.wait(lambda: user.button("Resume"))
     user.press("Ctrl+R")
     assert not measuring.job
     assert not user.shelf.entries
@@ -107,6 +106,22 @@ def test_a_real_burst_agrees_with_its_patch_variances(user, data):
 def test_an_emva_set_gives_the_published_gain(user, data):
     user.open(data / "emva-ccd" / "EMVA1288_Data.txt")
     assert user.measure().sensor[0].gain_dn_per_e.value == pytest.approx(0.28077, rel=0.01)
+
+
+def test_a_pause_leaves_out_its_frames_and_keeps_the_earlier_ones(user, webcam):
+    user.open(webcam.address)
+    feed = user.bench.sources.feed
+    user.click("Measure")
+    user.wait(lambda: user.frames_used >= 3)
+    user.click("Pause")
+    used, shown = user.frames_used, feed.frames
+    user.wait(lambda: feed.frames >= shown + 8)
+    assert "Paused" in user.window.steps.progress_text.text()
+    user.click("Resume")
+    user.wait(lambda: user.frames_used >= used + 6)
+    user.press("Shift+F5")
+    user.wait(lambda: user.shelf.current)
+    assert used + 6 <= user.profile.capture.frames <= feed.frames - 7
 
 
 def test_a_recording_replays_to_the_same_profile(user, webcam, tmp_path):

@@ -35,7 +35,9 @@ class Background(QObject):
     ) -> None:
         self.watch(self._workers.submit(work), then, failed)
 
-    def run_job(self, work: Callable[[], Result], then: Then[Result], failed: Failed) -> None:
+    def run_job(
+        self, work: Callable[[], Result], then: Then[Result], failed: Failed = None
+    ) -> None:
         """Like `run`, but only after the job before has put the camera's settings back."""
         self.watch(self._jobs.submit(work), then, failed)
 
