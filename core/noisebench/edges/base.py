@@ -5,9 +5,7 @@ from dataclasses import dataclass
 from numbers import Real
 from typing import NamedTuple
 
-import numpy as np
-
-from noisebench.edges.rows import mirrored
+from noisebench.edges.rows import window_about
 from noisebench.errors import NoisebenchError
 from noisebench.image.arrays import BoolArray, FloatArray, Image
 from noisebench.image.channels import Bayer, cell_offsets
@@ -70,12 +68,10 @@ class EdgeScore(ABC):
     @abstractmethod
     def _inspect(self, x: int, y: int, rate: float) -> dict[str, Reading]: ...
 
-    def _cross(self, x: int, y: int) -> tuple[list[int], FloatArray]:
-        """A pixel's channel indices, and their levels at it, left, right, above and below."""
+    def _window(self, x: int, y: int) -> tuple[list[int], FloatArray]:
+        """A pixel's channel indices, and `(5, 5, channels)` of their levels about it."""
         channels, plane = list(range(len(self.profile.channels))), self.image
         if self.bayer:
             channels = [cell_offsets(self.bayer).index((y % 2, x % 2))]
             plane, x, y = plane[y % 2 :: 2, x % 2 :: 2], x // 2, y // 2
-        rows = [mirrored(row, plane.shape[0]) for row in (y, y, y, y - 1, y + 1)]
-        columns = [mirrored(column, plane.shape[1]) for column in (x, x - 1, x + 1, x, x)]
-        return channels, plane[rows, columns].reshape(5, -1).astype(np.float32)
+        return channels, window_about(plane, x, y, 2)

@@ -8,8 +8,8 @@ import numpy as np
 
 from noisebench.edges.base import Edges
 from noisebench.edges.rows import GRADES, thin
-from noisebench.image.arrays import FloatArray, IntArray
-from noisebench.kernels import kernel
+from noisebench.image.arrays import FloatArray, Image, IntArray
+from noisebench.kernels import in_bands, kernel
 
 _RIDGE = 0.8  # The least score at which a chain goes on.
 _MOST = 13  # What one pixel can add to a chain's evidence, so that specks do not count as lines.
@@ -34,7 +34,7 @@ def link(scores: FloatArray, *, significant: float, evidence: float) -> Edges:
     lines, tips = _follow_chains(flat, width, seeds, evidence * GRADES, room)
     flat[:] = 0
     flat[lines] = _LINE
-    _bridge_gaps(flat, width, tips, _LEAPS)
+    in_bands(lambda start, stop: _bridge_gaps(flat, width, tips[start:stop], _LEAPS), len(tips))
     mask = np.greater(padded[_REACH:-_REACH, _REACH:-_REACH], 0, out=ridges.view(bool))
     above |= mask
     return Edges(mask, above)
@@ -42,7 +42,7 @@ def link(scores: FloatArray, *, significant: float, evidence: float) -> Edges:
 
 @kernel
 def _follow_chains(
-    grades: IntArray, width: int, seeds: IntArray, evidence: float, room: int
+    grades: Image, width: int, seeds: IntArray, evidence: float, room: int
 ) -> tuple[IntArray, IntArray]:
     """The pixels of the chains with enough `evidence`, and those of them that may be ends."""
     pixels, tips = np.empty(room, np.int64), np.empty(room, np.int64)
@@ -71,13 +71,13 @@ def _follow_chains(
 
 
 @kernel
-def _bridge_gaps(marks: IntArray, width: int, tips: IntArray, leaps: IntArray) -> None:
+def _bridge_gaps(marks: Image, width: int, tips: IntArray, leaps: IntArray) -> None:
     """Join each loose end to the nearest line ahead: thinning leaves gaps, mostly at junctions."""
     for here in tips:
         nearby = ahead_y = ahead_x = 0
         for dy in range(-1, 2):
             for dx in range(-1, 2):
-                is_line = np.int64(marks[here + dy * width + dx] == _LINE)
+                is_line = int(marks[np.uint64(here + dy * width + dx)] == _LINE)
                 nearby += is_line
                 ahead_y -= dy * is_line
                 ahead_x -= dx * is_line
@@ -87,7 +87,7 @@ def _bridge_gaps(marks: IntArray, width: int, tips: IntArray, leaps: IntArray) -
             continue
         for index in range(len(leaps)):
             dy, dx = leaps[index, 0], leaps[index, 1]
-            if marks[here + dy * width + dx] != _LINE:
+            if marks[np.uint64(here + dy * width + dx)] != _LINE:
                 continue
             along = dy * ahead_y + dx * ahead_x
             if along > 0 and 5 * along**2 >= 2 * heading * (dy**2 + dx**2):  # Within 51°.

@@ -1,6 +1,7 @@
-"""The `contour` method: outlines, from evidence pooled over channels, scales and along each edge."""
+"""The `contour` method: outlines, from evidence pooled over channels, scales and lengths."""
 
 import math
+from collections.abc import Sequence
 from functools import cached_property, lru_cache, partial
 
 import cv2
@@ -10,7 +11,7 @@ from noisebench.edges.base import Edges, EdgeScore, Reading, false_rate
 from noisebench.edges.chains import link
 from noisebench.edges.fusion import COARSEST_FLOOR, HANDOVERS, NOISE_ENERGY, fuse
 from noisebench.edges.gradients import CELL, Energy, gradient_energy, halve
-from noisebench.edges.rows import mirrored
+from noisebench.edges.rows import window_about
 from noisebench.edges.scales import SCALES, Scale
 from noisebench.edges.surround import Surround, shading
 from noisebench.edges.table import Table, spatial_variance, tabulate
@@ -38,10 +39,7 @@ class ContourScore(EdgeScore):
         readings = []
         for scale, variances in zip(SCALES, self._evidence[1], strict=True):
             taps = scale.full_size
-            reach = np.arange(len(taps)) - len(taps) // 2
-            rows = [mirrored(row, self.image.shape[0]) for row in y + reach]
-            columns = [mirrored(column, self.image.shape[1]) for column in x + reach]
-            window = np.atleast_3d(self._pixels[np.ix_(rows, columns)])
+            window = window_about(self._pixels, x, y, len(taps) // 2)
             steps = np.hypot(*(np.tensordot(each, window) for each in (taps, taps.T)))
             limits = _limit(scale, variances[:, y // CELL, x // CELL], len(variances), rate)
             readings.append((steps / scale.step_response, limits))
@@ -68,8 +66,9 @@ class ContourScore(EdgeScore):
         """The score map, and per scale the variance that each cell's gradients were held to."""
         half = halve(self._pixels)
         pyramid = self._pixels, half, halve(half)
-        planes = cv2.split(pyramid[2])
-        slopes, levels = shading(planes), np.array([cv2.pyrDown(each) for each in planes])
+        planes: Sequence[Image] = cv2.split(pyramid[2])
+        slopes = shading(planes)
+        levels: Image = np.array([cv2.pyrDown(each) for each in planes])
         pixel_noise = _variances(self.profile, self.white).at(levels)
         gains, whitenings = zip(*_gradient_noise(self.profile), strict=True)
         noise = [gain[:, None, None] * pixel_noise for gain in gains]

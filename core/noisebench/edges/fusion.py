@@ -12,7 +12,7 @@ import numpy as np
 
 from noisebench.edges.gradients import Energy
 from noisebench.edges.rows import mirrored
-from noisebench.image.arrays import FloatArray
+from noisebench.image.arrays import FloatArray, Image
 from noisebench.kernels import in_bands, kernel
 
 NOISE_ENERGY = {1: (2.0, 2.0), 3: (4.57, 2.85)}
@@ -73,7 +73,7 @@ def _add_coarser(
 
 @kernel
 def _admit(
-    fine: FloatArray, coarse: FloatArray, mean: np.float32, deviation: np.float32, rule: FloatArray
+    fine: Image, coarse: Image, mean: np.float32, deviation: np.float32, rule: FloatArray
 ) -> None:
     """Replace the `coarse` energies by the weight that the coarser score is to have."""
     _, _, faint_ratio, strong_ratio, strong, weight = rule
@@ -88,7 +88,7 @@ def _admit(
 @kernel
 def _merge(
     energy: FloatArray,
-    surroundings: FloatArray,
+    surroundings: Image,
     coarser: FloatArray,
     mean: np.float32,
     deviation: np.float32,

@@ -24,7 +24,7 @@ class Energy(NamedTuple):
     tensor: FloatArray
     """Per cell, the mean of the structure tensor's xx, yy and xy. Empty at full size."""
 
-    def scale_by(self, cells: FloatArray) -> None:
+    def scale_by(self, cells: Image) -> None:
         """Multiply `pixels` and `pooled` by a factor that is given per cell."""
         for target in (self.pooled, self.pixels):
             if cells.shape != target.shape:

@@ -27,10 +27,10 @@ class PaperScore(EdgeScore):
         return score_map(_score_rows, self.image, self.bayer, table)
 
     def _inspect(self, x: int, y: int, rate: float) -> dict[str, Reading]:
-        channels, cross = self._cross(x, y)
+        channels, window = self._window(x, y)
         table = _allowances(self.profile, self.white, rate)
-        limits = (table.channel(channels[0]) if self.bayer else table).at(cross[0])
-        differences = np.abs(cross[1::2] - cross[2::2]).max(axis=0)
+        limits = (table.channel(channels[0]) if self.bayer else table).at(window[2, 2])
+        differences = np.abs([window[2, 3] - window[2, 1], window[3, 2] - window[1, 2]]).max(0)
         return {
             self.profile.channels[channel]: Reading(float(difference), float(limit))
             for channel, difference, limit in zip(channels, differences, limits, strict=True)

@@ -37,10 +37,14 @@ class PixelScore(EdgeScore):
         return np.asarray(np.maximum(np.abs(self.scores) - limit, 0) / limit)
 
     def _inspect(self, x: int, y: int, rate: float) -> dict[str, Reading]:
-        channels, cross = self._cross(x, y)
+        channels, window = self._window(x, y)
+        cell = 2 if self.bayer else 1
+        # The 4×4 pixels about the block that holds this one, as in `_block_levels`.
+        block = window[1 - y // cell % 2 :, 1 - x // cell % 2 :][:4, :4]
+        levels = np.einsum("i,j,ijc", [1, 2, 2, 1], [1, 2, 2, 1], block) / 36
         table = _weights(self.profile, self.white)
-        weights = (table.channel(channels[0]) if self.bayer else table).at(cross[1:].mean(axis=0))
-        across, down = np.abs(cross[1::2] - cross[2::2])
+        weights = (table.channel(channels[0]) if self.bayer else table).at(levels)
+        across, down = np.abs([window[2, 3] - window[2, 1], window[3, 2] - window[1, 2]])
         limit, step = threshold(self.profile, rate), np.float32(self.profile.step)
         return {
             self.profile.channels[channel]: Reading(
@@ -53,7 +57,7 @@ class PixelScore(EdgeScore):
 def allowance(profile: Profile, levels: FloatArray, rate: float) -> FloatArray:
     """The largest central difference that is no edge, DN, for `levels` with all channels."""
     deviations = [_deviation(profile, levels, c) for c in range(len(profile.channels))]
-    return threshold(profile, rate) * np.stack(deviations, axis=-1)
+    return np.asarray(threshold(profile, rate) * np.stack(deviations, axis=-1))
 
 
 def threshold(profile: Profile, rate: float) -> float:
@@ -76,10 +80,13 @@ def _sidak(rate: float, tests: int) -> float:
 
 def _deviation(profile: Profile, levels: FloatArray, channel: int) -> FloatArray:
     """The unit of the score, DN: σ of a central difference, with what `_tie_break` adds to it."""
-    deviation = np.sqrt(2 * spatial_variance(profile, levels, channel) + profile.step**2 / 6)
+    noise = profile.noise[channel]
+    # A few electrons have a heavier tail than the normal law; half an electron² covers it.
+    margin = profile.step**2 / 6 + (0 if noise.curve else noise.slope**2 / 2)
+    deviation = np.sqrt(2 * spatial_variance(profile, levels, channel) + margin)
     if profile.spatial and (tilt := profile.spatial.tilt):
         deviation *= np.interp(levels.mean(axis=-1), tilt.levels, tilt.factors)
-    return deviation
+    return np.asarray(deviation)
 
 
 @lru_cache(maxsize=8)
@@ -107,28 +114,50 @@ def _score_rows(
     start: int,
     stop: int,
 ) -> None:
-    _, width, channels = pixels.shape
-    rows = np.empty((3, channels, width + 2), np.float32)
-    levels = np.empty((channels, width), np.float32)
-    weights = np.empty((channels, width), np.float32)
-    index = np.empty(width, np.uint32)
-    for y in range(start - 2, stop):
-        load_row(pixels, y + 1, rows[(y + 1) % 3])
-        if y < start:
+    height, width, channels = pixels.shape
+    blocks = (width + 1) // 2
+    rows = np.empty((4, channels, width + 4), np.float32)
+    line = np.empty(width + 4, np.float32)
+    levels = np.empty((channels, blocks), np.float32)
+    weights = np.empty((channels, blocks), np.float32)
+    index = np.empty(blocks, np.uint32)
+    first = start + start % 2
+    for top in range(first - 2, stop, 2):
+        load_row(pixels, top + 1, rows[(top + 1) % 4])
+        load_row(pixels, top + 2, rows[(top + 2) % 4])
+        if top < first:
             continue
-        above, middle, below, out = rows[(y - 1) % 3], rows[y % 3], rows[(y + 1) % 3], scores[y]
-        # The level of the pixels that are compared: the center's own noise would mislead.
         for c in range(channels):
-            up, row, down, level = above[c], middle[c], below[c], levels[c]
-            for x in range(width):
-                level[x] = (row[x] + row[x + 2] + up[x + 1] + down[x + 1]) * np.float32(0.25)
+            _block_levels(rows, top, c, line, levels[c])
         look_up(table, white, levels, index, weights)
-        for x in range(width):
-            out[x] = 0
         for c in range(channels):
-            up, row, down, weight = above[c], middle[c], below[c], weights[c]
-            for x in range(width):
-                dx, dy = abs(row[x + 2] - row[x]), abs(down[x + 1] - up[x + 1])
-                score = (max(dx, dy) + _tie_break(min(dx, dy), weight[x], step)) * weight[x]
-                signed = score if dx >= dy else -score
-                out[x] = signed if score > abs(out[x]) else out[x]
+            weight = weights[c]
+            for x in range(blocks):
+                line[2 * x] = line[2 * x + 1] = weight[x]
+            for y in range(top, min(top + 2, height)):
+                up, row, down = rows[(y - 1) % 4, c], rows[y % 4, c], rows[(y + 1) % 4, c]
+                out = scores[y]
+                if c == 0:
+                    for x in range(width):
+                        out[x] = 0
+                for x in range(width):
+                    dx, dy = abs(row[x + 3] - row[x + 1]), abs(down[x + 2] - up[x + 2])
+                    score = (max(dx, dy) + _tie_break(min(dx, dy), line[x], step)) * line[x]
+                    best = out[x]
+                    out[x] = np.copysign(score, dx - dy) if score > abs(best) else best
+
+
+@kernel
+def _block_levels(rows: FloatArray, top: int, c: int, sums: FloatArray, out: FloatArray) -> None:
+    """The level of each 2×2 block, from all the pixels that its four tests compare.
+
+    A pixel's own level is too noisy: where it dips, the allowance would shrink and let noise by.
+    """
+    r0, r1 = rows[(top - 1) % 4, c], rows[top % 4, c]
+    r2, r3, two = rows[(top + 1) % 4, c], rows[(top + 2) % 4, c], np.float32(2)
+    for x in range(len(sums)):
+        sums[x] = r0[x] + r3[x] + two * (r1[x] + r2[x])
+    left, right = sums[1:], sums[3:]  # Read as whole pairs, which lets the loop vectorize.
+    for x in range(len(out)):
+        outer, inner = left[2 * x] + right[2 * x + 1], left[2 * x + 1] + right[2 * x]
+        out[x] = (outer + two * inner) / np.float32(36)

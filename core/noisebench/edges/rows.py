@@ -20,6 +20,15 @@ def with_channel_axis(image: Image) -> Image:
     return pixels
 
 
+def window_about(image: Image, x: int, y: int, reach: int) -> FloatArray:
+    """`(rows, columns, channels)` within `reach` of a pixel, as the kernels see them."""
+    rows, columns = (
+        [mirrored(index, length) for index in range(center - reach, center + reach + 1)]
+        for center, length in zip((y, x), image.shape[:2], strict=True)
+    )
+    return np.atleast_3d(image[np.ix_(rows, columns)]).astype(np.float32)
+
+
 @kernel
 def mirrored(index: int, length: int) -> int:
     """An `index` just outside an axis, reflected about the first or last pixel."""

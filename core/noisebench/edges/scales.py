@@ -52,7 +52,7 @@ class Scale:
     def covariance(self, profile: Profile) -> FloatArray:
         """Of the gradients of mono or R, G and B, each over its pixels' standard deviation."""
         measured = profile.spatial.pooling if profile.spatial else ()
-        relative = np.eye(len(profile.channels))
+        relative: FloatArray = np.eye(len(profile.channels))
         if measured:
             relative = measured[min(self.octave, len(measured) - 1)].covariance
         if profile.bayer:

@@ -98,7 +98,8 @@ class Surround:
         slope = (
             _SHADING_LEFT[scale.octave] ** 2 * self.slope + _SOFTNESS[scale.octave] * self.softness
         )
-        return noise * self.texture + (scale.step_response**2 * self.step + scale.pitch**2 * slope)
+        added = scale.step_response**2 * self.step + scale.pitch**2 * slope
+        return np.asarray(noise * self.texture + added)
 
 
 def _texture(tensor: FloatArray, channels: int) -> FloatArray:

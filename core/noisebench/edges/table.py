@@ -40,7 +40,7 @@ def spatial_variance(profile: Profile, levels: FloatArray, channel: int) -> Floa
         return variance
     model = profile.spatial.channels[channel]
     signal = np.maximum(levels[..., channel] - (profile.black_level or 0), 0)
-    return model.temporal * variance + (model.prnu * signal) ** 2 + model.offset
+    return np.asarray(model.temporal * variance + (model.prnu * signal) ** 2 + model.offset)
 
 
 def tabulate(
@@ -49,11 +49,12 @@ def tabulate(
     """A table of `value(levels, channel)`, as fine as `profile` needs."""
     count = len(profile.channels)
     by_color = profile.depends_on_color and count == 3
-    # Whole levels fall on entries exactly, and where there is room so do means of four.
+    # Whole levels fall on entries exactly, and in shallow data there are entries between them.
     steps = round(white * (4 if white < 4096 else 1)) if profile.step else 65535
     steps = (255 if white < 256 else 1023) if by_color else min(max(steps, 255), 65535)
     own = np.linspace(0, white, steps + 1)
     other = np.linspace(0, white, _COLOR_STEPS)
+    colors: FloatArray
     if by_color:
         second, third, first = np.meshgrid(other, other, own, indexing="ij")
         colors = np.stack([first, second, third], axis=-1)

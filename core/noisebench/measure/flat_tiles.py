@@ -77,7 +77,7 @@ def _across_levels(levels: FloatArray) -> IntArray:
     order = np.argsort(levels)
     rare = np.searchsorted(levels[order], np.linspace(levels.min(), levels.max(), _KEPT // 2))
     fair = np.linspace(0, len(order) - 1, _KEPT).astype(int)
-    return order[np.union1d(fair, rare.clip(max=len(order) - 1))]
+    return np.asarray(order[np.union1d(fair, rare.clip(max=len(order) - 1))])
 
 
 def _inside_patches(chart: Chart, cell: int, height: int, width: int) -> tuple[IntArray, int]:

@@ -1,4 +1,4 @@
-"""How much noise survives smoothing. Demosaicing and denoising leave more than white noise would."""
+"""How much noise survives smoothing: more than of white noise, once pixels are mixed."""
 
 from collections.abc import Sequence
 
@@ -39,7 +39,7 @@ def measure_pooling(
     if usable.sum() < _LEAST_SAMPLES:
         return ()
     # Flicker and vibration show in the difference wherever the scene is steep.
-    steepness = sum(each**2 for each in _gradients(scenes[-1], SCALES[-1]) / deviations).sum(axis=2)
+    steepness = ((_gradients(scenes[-1], SCALES[-1]) / deviations) ** 2).sum(axis=(0, 3))
     usable &= steepness <= np.quantile(steepness[usable], 0.6)
     return tuple(
         _pooling((_gradients(level, scale) / deviations)[:, usable] / scale.noise_gain**0.5)

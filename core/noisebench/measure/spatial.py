@@ -39,7 +39,7 @@ def measure_spatial(
     black = profile.black_level or 0
     signal, span = np.maximum(levels - black, 0), profile.white_level - black
     channels = tuple(
-        _fit_channel(*(each[index, rows] for each in (signal, temporal, changing, spatial)), span)
+        _fit_channel(span, *(each[index, rows] for each in (signal, temporal, changing, spatial)))
         for index, rows in enumerate(usable)
     )
     noise = SpatialNoise(ratios=_ratios(tiles, temporal, usable), channels=channels)
@@ -74,13 +74,14 @@ def _ratios(
 
 
 def _fit_channel(
-    signal: FloatArray, temporal: FloatArray, changing: FloatArray, spatial: FloatArray, span: float
+    span: float, signal: FloatArray, temporal: FloatArray, changing: FloatArray, spatial: FloatArray
 ) -> SpatialChannel:
     """Split the tiles' `spatial` variance into the part that is `changing` and a fixed pattern."""
     share = float(np.clip(np.median(changing / temporal), 1e-3, 1e3))
     terms = np.stack([signal**2, np.ones_like(signal)], axis=1)
     expected = share * temporal
-    fixed, weights, pattern = spatial - changing, np.ones_like(signal), np.zeros(2)
+    fixed, weights = spatial - changing, np.ones_like(signal)
+    pattern: FloatArray = np.zeros(2)
     # Tiles of one level cannot tell the two patterns apart: gain rules the bright, offset the dark.
     likelier = 0 if np.median(signal) > 0.1 * span else 1
     for _ in range(6):
@@ -104,15 +105,17 @@ def _fit_pattern(terms: FloatArray, target: FloatArray, likelier: int) -> FloatA
 
 def _scores(tiles: FloatArray, profile: Profile) -> FloatArray:
     """`(tiles, samples)` of the `pixel` method's own score."""
+    # One image of all tiles side by side. Margins keep the levels of one out of the next.
+    tiles = np.pad(tiles, [(0, 0)] * 3 + [(1, 1)] * 2, "reflect")
     side, cell = tiles.shape[-1], 2 if profile.bayer else 1
-    # One image of all tiles side by side; the seams between them are left out below.
     channels = tiles.transpose(1, 0, 3, 2, 4).reshape(len(profile.channels), len(tiles) * side, -1)
     shape = [length * cell for length in channels.shape[1:]] + ([3] if len(channels) == 3 else [])
     sheet = np.empty(shape, np.float32)
     for plane, channel in zip(planes(sheet, profile.bayer), channels, strict=True):
         plane[:] = channel
     scores = np.abs(PixelScore(sheet, profile, profile.bayer, profile.white_level).scores)
-    scores = scores.reshape(len(tiles), side * cell, -1, side * cell)[:, cell:-cell, :, cell:-cell]
+    inner = slice(2 * cell, -2 * cell)
+    scores = scores.reshape(len(tiles), side * cell, -1, side * cell)[:, inner, :, inner]
     return np.asarray(scores.transpose(2, 0, 1, 3).reshape(tiles.shape[2], -1))
 
 
@@ -122,9 +125,9 @@ def _tilt(scores: FloatArray, brightness: FloatArray) -> Tilt | None:
     if len(tails) < 8 or tails.min() <= 0 or np.ptp(brightness) < 0.1 * brightness.mean():
         return None
     (slope, _), covariance = np.polyfit(brightness, np.log(tails), 1, cov=True)
-    if slope**2 <= 9 * covariance[0, 0]:
+    if slope**2 <= 6 * covariance[0, 0]:
         return None
-    slope -= 9 * covariance[0, 0] / slope  # Shrunk, so that it fades out at three standard errors.
+    slope -= 6 * covariance[0, 0] / slope  # Shrunk, so that it fades out where chance explains it.
     ends = np.array([brightness.min(), brightness.max()])
     return Tilt(levels=tuple(ends), factors=tuple(np.exp(slope * (ends - brightness.mean()))))
 

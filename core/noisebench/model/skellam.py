@@ -66,7 +66,7 @@ def _critical_value(mu: ArrayLike, false_rate: float, *, lopsided: bool) -> IntA
     z = -special.ndtri(false_rate / 2)
     sigma = np.sqrt(np.maximum(2 * mu + (1 / 6 if lopsided else -1 / 12), 1))
     expanded = np.ceil(z * sigma + (z**3 - 3 * z) / (24 * sigma) - (0 if lopsided else 0.5))
-    return np.where(exact < _EXACT_BELOW, exact, np.maximum(expanded, exact)).astype(np.int64)
+    return np.asarray(np.where(exact < _EXACT_BELOW, exact, np.maximum(expanded, exact)), np.int64)
 
 
 @lru_cache(maxsize=64)
@@ -87,4 +87,4 @@ def _largest_mus(false_rate: float, lopsided: bool) -> FloatArray:
 def _at_least(k: IntArray, mu: FloatArray) -> FloatArray:
     """P(difference ≥ k) for k ≥ 0. The sum in eq. 13 is a noncentral χ² distribution function."""
     tail = special.chndtr(2 * mu, 2 * np.maximum(k, 1), 2 * mu)
-    return np.where(k > 0, tail, 1 - tail)
+    return np.asarray(np.where(k > 0, tail, 1 - tail))

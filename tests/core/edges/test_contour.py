@@ -72,7 +72,7 @@ def test_corners_stay_sharp():
 
 @pytest.mark.parametrize("width", [1, 2, 3, 5])
 def test_both_sides_of_a_thin_bar_are_drawn(width):
-    mask = outline(80 + 25 * ((X >= 100) & (X < 100 + width))).mask
+    mask = outline(80 + 25 * ((X >= 100) & (100 + width > X))).mask
     assert np.mean(mask[:, 98 : 102 + width].sum(axis=1) == 2) > 0.95
     assert mask[:, 85:120].sum() < 2.1 * len(mask)
 
