@@ -28,7 +28,7 @@ def describe_machine():
         f"{psutil.virtual_memory().total / 1e9:.0f} GB, {platform.system()}. "
         f"Noisebench {version('noisebench')}, Python {platform.python_version()}, "
         f"OpenCV {cv2.__version__}, {libraries}."
-    )
+    ) + "".join(f" {name}={n}." for name, n in os.environ.items() if name.endswith("_NUM_THREADS"))
 
 
 def main():

@@ -24,16 +24,16 @@ from noisebench.sources import Recorder, write_image, write_video
 
 _CALIBRATIONS = {QUIET: 300, BUSY_CURVED: 300, SMALL: 300, DEEP: 100, LARGE: 16}
 _CALIBRATION_FLOOR = 2
-_CLIP_FRAMES = 8
 _READS = (
-    ("PNG folder", QUIET),
-    ("TIFF folder", DEEP),
-    ("MP4 video", QUIET),
+    ("PNG folder", QUIET, 8),
+    ("TIFF folder", DEEP, 8),
+    ("MP4 video", QUIET, 30),
 )
 _UNCOMPRESSED = (cv2.IMWRITE_TIFF_COMPRESSION, cv2.IMWRITE_TIFF_COMPRESSION_NONE)
 
 
 def main(run):
+    cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_ERROR)  # `createTonemap` warns.
     table(
         "**Python API.** Medians of alternating runs, both warm. Speed-up is the peer's time over "
         "ours. The peer's input is demosaiced and converted for it, outside the timing.",
@@ -83,15 +83,15 @@ def _warm(function, inputs):
 
 
 def reading(run):
-    for kind, case in _READS:
-        if not run.wants(name := f"Read a {kind}, {_CLIP_FRAMES} frames", case):
+    for kind, case, count in _READS:
+        if not run.wants(name := f"Read {count} frames, {kind}", case):
             continue
         path = run.folder / f"clip.{kind.split()[0].lower()}"
         if kind.endswith("video"):
-            write_video(path, case.frames(_CLIP_FRAMES), rate=30)
+            write_video(path, case.frames(count), rate=30)
             peer_name, peer = "`VideoCapture`", _capture_all
         else:
-            path = write_folder(run.folder / kind, case.frames(_CLIP_FRAMES), path.suffix)
+            path = write_folder(run.folder / kind, case.frames(count), path.suffix)
             peer_name, peer = "`imread`", _imread_all
         yield compare(name, case, _warm(_read_all, [path]), peer_name, _warm(peer, [path]))
     if run.wants(name := "Read a TIFF file", LARGE):

@@ -89,15 +89,17 @@ class Driver:
         yield lambda: page.preview and (not method or page.preview.settings.method == method)
 
     def measure(self, seconds=_PATIENCE_S):
-        """One measurement, finished by hand after `seconds`. Returns the frames that it dropped."""
+        """One measurement, finished by hand after `seconds` of frames. Returns those dropped."""
         measuring, commands = self.bench.measuring, self.window.commands
         if len(self.bench.shelf.entries) > 1:  # Profiles that pile up would look like a leak.
             commands.remove.trigger()
             self.window.notices.dismiss("removed")
-        before, end = measuring.result, time.perf_counter() + seconds
+        before = measuring.result
         commands.measure.trigger()
         job = measuring.job
         assert job, "the measurement did not start"
+        yield lambda: not measuring.job or measuring.snapshot
+        end = time.perf_counter() + seconds
         yield lambda: not measuring.job or time.perf_counter() > end
         commands.finish.trigger()
         yield lambda: not measuring.job

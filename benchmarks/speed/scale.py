@@ -12,7 +12,7 @@ from benchmarks.speed.run import judged, ms, table, times
 from benchmarks.speed.timing import in_fresh_process, peak_megabytes, race
 
 _LONG_CASE, _LONG_FRAMES = Case("1600×1200"), 10_000
-_LONG_MB, _FLAT_MB = 500, 20
+_LONG_MB, _FLAT_MB = 500, 12  # The latter is two frames.
 _LARGE_MB, _LARGE_COST = 2000, 2
 _CALIBRATE, _CALIBRATION_FRAMES = "`calibrate`, 16 frames", 16
 _JOBS = {feature.name: feature.ours for feature in FEATURES}
@@ -28,7 +28,7 @@ def main(run):
                 "Frames",
                 "Ours (ms a frame)",
                 f"Peak (MB, ≤ {_LONG_MB})",
-                f"Growth after the first tenth (MB, ≤ {_FLAT_MB})",
+                f"Growth in the second half (MB, ≤ {_FLAT_MB})",
             ],
             in_fresh_process(long_run, _LONG_FRAMES),
         )
@@ -54,7 +54,7 @@ def long_run(report, count):
 
     def watched():
         for index, frame in enumerate(_LONG_CASE.stream(), 1):
-            if index % (count // 10) == 0:
+            if index % (count // 2) == 0:
                 peaks.append(peak_megabytes())
             yield frame
 
