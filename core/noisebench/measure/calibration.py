@@ -12,6 +12,7 @@ from noisebench.image.arrays import FloatArray, Image, as_image
 from noisebench.image.channels import channel_names, refuse_undeclared_mosaic
 from noisebench.image.encoding import Encoding, infer_white
 from noisebench.measure.accumulate.view import View
+from noisebench.measure.blas import one_blas_thread
 from noisebench.measure.guards.findings import Tally
 from noisebench.measure.guards.pixels import Pixels
 from noisebench.measure.guards.watch import MAX_SHAKE, Change
@@ -109,6 +110,7 @@ class Calibration:
         """Say that frames were skipped, as in a pause, so the next does not follow the last."""
         self._time += _GAP
 
+    @one_blas_thread
     def snapshot(self, *, dropped: int = 0) -> Snapshot:
         """The state so far. It never raises, and changes nothing."""
         frames, seen = self._frames, self._tally.seen
@@ -123,6 +125,7 @@ class Calibration:
             frames, seen, self._chart, profile, profile.findings, None, precision, enough
         )
 
+    @one_blas_thread
     def profile(self, *, dropped: int = 0) -> Profile:
         """The full result, or a `MeasurementError` that says why none can be trusted."""
         profile = self._measure(dropped, thorough=True)

@@ -160,8 +160,11 @@ def _line_or_curve(
 
 
 def _follows(line: _Line, curve: Curve, level: FloatArray) -> bool:
+    # Over a short stretch, a wiggle is the converter's uneven steps rather than a tone curve.
+    is_short = np.ptp(level) < 0.1 * curve.levels[-1]
     departure = np.abs(line(level) / curve.variance(level[:, None], 0) - 1)
-    return bool((departure - 2.5 * curve.relative_error(level)).max() < _TOLERANCE)
+    surely = (departure - 2.5 * curve.relative_error(level)).max()
+    return bool(surely < _TOLERANCE * (4 if is_short else 1))
 
 
 def _floor(line: _Line, lowest: float, black_level: float | None) -> float:

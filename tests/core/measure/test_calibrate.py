@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import noisebench as nb
 from noisebench.errors import MeasurementError, NoisebenchError, SourceLostError
@@ -145,3 +146,10 @@ def test_any_frames_give_a_profile_or_a_refusal(frames):
         calibration.add(frame)
     snapshot = calibration.snapshot()
     assert (snapshot.profile is None) != (snapshot.refusal is None)
+
+
+def test_the_callers_blas_threads_are_restored():
+    with threadpool_limits(2, "blas"):
+        before = threadpool_info()
+        nb.calibrate([FRAME, OTHER])
+        assert threadpool_info()[: len(before)] == before

@@ -25,6 +25,8 @@ class _Steadied:
     squares: FloatArray
     basis: FloatArray
     """(frame, course): the time courses that are left."""
+    offset: FloatArray | float
+    """Of the level to which `squares` belong, from the mean: not all frames count alike in them."""
     brightness: FloatArray
     """Per frame, the mean level above black."""
     bands: float
@@ -86,7 +88,7 @@ def reduce_block(
     )
     sums = Sums(
         frames=frames,
-        levels=mean.astype(float) * frames,
+        levels=(mean.astype(float) + steadied.offset) * frames,
         squares=squares.astype(float),
         products=np.vecdot(by_tile[..., side:], by_tile[..., :-side]).sum(axis=0, dtype=float),
         divisor=divisor,
@@ -113,7 +115,9 @@ def _steady(
     motion = np.moveaxis(steep @ patterns, 2, 0)
     shake = shared.shake_power(motion, patterns)
     light = shared.without_shifts(rows, motion) if shake else rows
-    bands = shared.band_power(light, row_signal, tiles.bands, lag=1)
+    bands = shared.band_power(
+        light, shared.off_edges(row_signal) if shake else row_signal, tiles.bands, lag=1
+    )
     brightness = light.mean(axis=(1, 2, 3), dtype=float) / side + level.mean()
 
     if frames <= FEW_FRAMES:
@@ -122,7 +126,9 @@ def _steady(
         rows = _row_sums(changes)
     basis = shared.quiet_courses(changes, rows, motion, len(np.unique(tiles.bands)) * side)
     kept = basis.shape[1]
+    offset: FloatArray | float = 0.0
     if kept < frames - 1:
+        offset = np.tensordot(np.square(basis).sum(axis=1) / kept, changes, 1)
         changes, rows = (np.tensordot(basis @ basis.T, each, 1) for each in (changes, rows))
     squares = _squares(changes)
     visibility = float(np.square(signal).mean() * kept / (_typical(squares).mean() + _TINY))
@@ -131,7 +137,7 @@ def _steady(
         if left * visibility > 0.01:
             shared.remove_bands(changes, signal, tiles.bands)
             squares = _squares(changes)
-    return _Steadied(changes, squares, basis, brightness, bands, shake, visibility)
+    return _Steadied(changes, squares, basis, offset, brightness, bands, shake, visibility)
 
 
 def _by_tile(values: Image) -> Image:

@@ -11,6 +11,7 @@ from noisebench.measure.accumulate.block import reduce_block
 from noisebench.measure.accumulate.differences import Differences
 from noisebench.measure.accumulate.sums import FEW_FRAMES, Range, Sums
 from noisebench.measure.accumulate.tiles import Tiles
+from noisebench.measure.blas import one_blas_thread
 from noisebench.measure.guards.pixels import Pixels, screen
 from noisebench.measure.guards.watch import Watch
 
@@ -80,6 +81,7 @@ class View:
                 watch.ignore(change.tiles)
         return tiles, stack, watch.ignored
 
+    @one_blas_thread
     def _reduce(self, stack: Image, tiles: Tiles, ignored: BoolArray) -> tuple[Sums, Differences]:
         """The totals so far, with the block in `stack`."""
         times = np.array(self._times[: len(stack)])

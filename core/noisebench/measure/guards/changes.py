@@ -146,3 +146,10 @@ def without_shifts(rows: FloatArray, motion: FloatArray) -> FloatArray:
     return np.asarray(flat - shifts @ (np.linalg.pinv(shifts, rcond=1e-4) @ flat)).reshape(
         rows.shape
     )
+
+
+def off_edges(signal: FloatArray) -> FloatArray:
+    """The rows' `signal`, but 0 beside a horizontal edge, which shakes like a band."""
+    padded = np.pad(signal, ((0, 0), (0, 0), (2, 2)), mode="edge")
+    near = np.lib.stride_tricks.sliding_window_view(padded, 5, axis=2)
+    return np.asarray(signal * (np.ptp(near, axis=3) < 0.3 * signal))
