@@ -10,7 +10,8 @@ import numpy as np
 from noisebench.edges.base import Edges, EdgeScore, Reading, false_rate
 from noisebench.edges.chains import link
 from noisebench.edges.fusion import COARSEST_FLOOR, HANDOVERS, NOISE_ENERGY, fuse
-from noisebench.edges.gradients import CELL, Energy, gradient_energy, halve
+from noisebench.edges.gradients import CELL, Energy, gradient_energy
+from noisebench.edges.pyramid import halve
 from noisebench.edges.rows import window_about
 from noisebench.edges.scales import SCALES, Scale
 from noisebench.edges.surround import Surround, shading

@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 from noisebench.edges.gradients import Energy
-from noisebench.edges.rows import mirrored
+from noisebench.edges.pyramid import double_row, multiply_doubled
 from noisebench.image.arrays import FloatArray, Image
 from noisebench.kernels import in_bands, kernel
 
@@ -57,7 +57,7 @@ def fuse(energies: Sequence[Energy], channels: int) -> FloatArray:
         admitted = cv2.GaussianBlur(coarse.pooled, (3, 3), 0)
         settings = np.array(rule, np.float32)
         _admit(explained.ravel(), admitted.ravel(), mean, deviation, settings)
-        scores *= cv2.pyrUp(admitted, dstsize=scores.shape[::-1])
+        multiply_doubled(scores, admitted)
         scores = _add_coarser(fine, scores, mean, deviation, settings)
     return scores
 
@@ -102,34 +102,11 @@ def _merge(
     doubled = np.empty((3, 2 * coarser.shape[1]), np.float32)
     around, strength, direction = doubled[0], doubled[1], doubled[2]
     for y in range(start, stop):
-        _double_row(surroundings, y, np.float32(1), line, around)
-        _double_row(coarser, y, np.float32(-1), line, strength)
-        _double_row(coarser, y, np.float32(1), line, direction)
+        double_row(surroundings, y, np.float32(1), line, around)
+        double_row(coarser, y, np.float32(-1), line, strength)
+        double_row(coarser, y, np.float32(1), line, direction)
         row = energy[y]
         for x in range(len(row)):
             seen = max(around[x] - mean, zero)
             own = max(abs(row[x]) - floor, zero) * seen / ((seen + trust) * deviation)
             row[x] = np.copysign(own + strength[x], np.copysign(own, row[x]) + direction[x])
-
-
-@kernel
-def _double_row(
-    half: FloatArray, y: int, if_negative: np.float32, line: FloatArray, out: FloatArray
-) -> None:
-    """Row `y` of `cv2.pyrUp(half)`, with negative values multiplied by `if_negative`, 1 or −1.
-
-    Unlike linear interpolation, it lets a maximum fall between two samples.
-    """
-    height, width = half.shape
-    up, row = half[mirrored(y // 2 - 1, height)], half[y // 2]
-    down = half[mirrored(y // 2 + 1, height)]
-    eighth, even, middle = np.float32(0.125), np.float32(0.5), np.float32(0.75)
-    a, b, c = (np.float32(0), even, even) if y % 2 else (eighth, middle, eighth)
-    for x in range(width):
-        u, r, d = up[x], row[x], down[x]
-        u, r, d = max(u, u * if_negative), max(r, r * if_negative), max(d, d * if_negative)
-        line[x + 1] = a * u + b * r + c * d
-    line[0], line[-1] = line[1], line[-2]
-    for x in range(width):
-        out[2 * x] = eighth * (line[x] + line[x + 2]) + middle * line[x + 1]
-        out[2 * x + 1] = even * (line[x + 1] + line[x + 2])

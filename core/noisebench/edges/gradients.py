@@ -1,10 +1,11 @@
-"""The pyramid, and the gradient's energy at one scale in units of its noise."""
+"""The gradient's energy at one scale in units of its noise."""
 
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
+from noisebench.edges.pyramid import multiply_doubled
 from noisebench.edges.rows import load_row, with_channel_axis
 from noisebench.edges.scales import Scale
 from noisebench.image.arrays import FloatArray, Image
@@ -25,20 +26,11 @@ class Energy(NamedTuple):
     """Per cell, the mean of the structure tensor's xx, yy and xy. Empty at full size."""
 
     def scale_by(self, cells: Image) -> None:
-        """Multiply `pixels` and `pooled` by a factor that is given per cell."""
-        for target in (self.pooled, self.pixels):
-            if cells.shape != target.shape:
-                cells = cv2.pyrUp(cells, dstsize=target.shape[::-1])
-            target *= cells
-
-
-def halve(image: Image) -> FloatArray:
-    """`cv2.pyrDown` into float32 `(H, W, channels)`: whole numbers would round the noise away."""
-    pixels = with_channel_axis(image)
-    height, width, channels = pixels.shape
-    half = np.empty(((height + 1) // 2, (width + 1) // 2, channels), np.float32)
-    in_bands(lambda start, stop: _halve(pixels, half, start, stop), len(half))
-    return half
+        """Multiply `pixels` and `pooled` by a factor per cell. Not for the full size."""
+        if cells.shape != self.pooled.shape:
+            cells = cv2.pyrUp(cells, dstsize=self.pooled.shape[::-1])
+        self.pooled[:] *= cells
+        multiply_doubled(self.pixels, cells)
 
 
 def gradient_energy(
@@ -60,35 +52,6 @@ def gradient_energy(
     energy = Energy(*(np.empty(shape, np.float32) for shape in shapes))
     in_bands(lambda start, stop: _energy(*inputs, *energy, start, stop), cells)
     return energy
-
-
-@kernel
-def _halve(pixels: Image, half: FloatArray, start: int, stop: int) -> None:
-    _, width, channels = pixels.shape
-    rows = np.empty((5, channels, width + 4), np.float32)
-    column_sums = np.empty(width + 4, np.float32)
-    planes = np.empty((channels, half.shape[1]), np.float32)
-    four, six, norm = np.float32(4), np.float32(6), np.float32(1 / 256)
-    for y in range(2 * start - 4, 2 * stop - 1):
-        load_row(pixels, y + 2, rows[(y + 2) % 5])
-        if y < 2 * start or y % 2:
-            continue
-        for c in range(channels):
-            r0, r1, r2 = rows[(y - 2) % 5, c], rows[(y - 1) % 5, c], rows[y % 5, c]
-            r3, r4, s, plane = rows[(y + 1) % 5, c], rows[(y + 2) % 5, c], column_sums, planes[c]
-            for x in range(width + 4):
-                s[x] = (r0[x] + r4[x] + four * (r1[x] + r3[x]) + six * r2[x]) * norm
-            for x in range(len(plane)):
-                outer, inner = s[2 * x] + s[2 * x + 4], s[2 * x + 1] + s[2 * x + 3]
-                plane[x] = outer + four * inner + six * s[2 * x + 2]
-        out, first = half[y // 2].ravel(), planes[0]
-        if channels == 3:
-            second, third = planes[1], planes[2]
-            for x in range(len(first)):
-                out[3 * x], out[3 * x + 1], out[3 * x + 2] = first[x], second[x], third[x]
-        else:
-            for x in range(len(first)):
-                out[x] = first[x]
 
 
 @kernel

@@ -6,6 +6,7 @@ cell, and then treated as more noise. Arrays are `(channels, rows, columns)` or 
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import Self
 
 import cv2
@@ -13,7 +14,8 @@ import numpy as np
 
 from noisebench.edges.gradients import Energy
 from noisebench.edges.scales import SCALES, Scale
-from noisebench.image.arrays import FloatArray
+from noisebench.image.arrays import FloatArray, Image
+from noisebench.kernels import in_bands
 
 _WINDOW = 5  # Cells. Edges fill less than half of it, so a median passes them by.
 _SHADING_MARGIN = 1.05
@@ -36,14 +38,19 @@ _SOFTNESS = 100.0, 0.5, 0.0
 def shading(quarter: Sequence[FloatArray]) -> FloatArray:
     """The local median slope of each quarter-size plane across, then of each down, DN per pixel."""
     across, along = SCALES[2].across[1:-1] * _SHADING_MARGIN / 4, SCALES[2].along[1:-1]
-    slopes = []
-    for taps in ((across, along), (along, across)):
-        for plane in quarter:
+    jobs = list(product([(across, along), (along, across)], quarter))
+
+    def median_slopes(start: int, stop: int) -> list[Image]:
+        slopes = []
+        for taps, plane in jobs[len(jobs) * start // rows : len(jobs) * stop // rows]:
             cells = cv2.sepFilter2D(plane, -1, *taps)[::2, ::2]
             if min(cells.shape) > 2:  # Mirroring has flattened the outermost cells.
                 cells = cv2.copyMakeBorder(cells[1:-1, 1:-1], 1, 1, 1, 1, cv2.BORDER_REPLICATE)
             slopes.append(cv2.medianBlur(cells, _WINDOW))
-    return np.array(slopes)
+        return slopes
+
+    rows = len(quarter[0])  # Each core takes its share of the planes, not of the rows.
+    return np.array([each for band in in_bands(median_slopes, rows) for each in band])
 
 
 @dataclass(frozen=True, eq=False)
