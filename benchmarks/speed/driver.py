@@ -11,6 +11,7 @@ from unittest import mock
 
 from PySide6.QtCore import Qt, QTimer
 
+from benchmarks.speed.timing import in_fresh_process
 from noisebench_app import desktop
 from noisebench_app.gui import launch
 from noisebench_app.gui.engine.state import Request
@@ -34,6 +35,12 @@ def choose_platform():
     if not desktop.has_display():
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
     return os.environ.get("QT_QPA_PLATFORM", "desktop")
+
+
+def in_window_process(work, *arguments, **environment):
+    """`in_fresh_process`, with the limit that the `noisebench` command sets before NumPy loads."""
+    threads = os.environ.get("OPENBLAS_NUM_THREADS", "1")
+    return in_fresh_process(work, *arguments, OPENBLAS_NUM_THREADS=threads, **environment)
 
 
 def drive(home, script, source=None):

@@ -6,9 +6,8 @@ from statistics import median
 
 import psutil
 
-from benchmarks.speed.driver import PREVIEWS, choose_platform, drive
+from benchmarks.speed.driver import PREVIEWS, choose_platform, drive, in_window_process
 from benchmarks.speed.run import judged, table
-from benchmarks.speed.timing import in_fresh_process
 from noisebench.sources import write_video
 from noisebench_app.gui.engine.state import DEMO
 
@@ -33,7 +32,7 @@ def main(run):
         "after a round of warming up. None may pass the first row's (memory: by "
         f"{_MEMORY_SLACK - 1:.0%}).",
         ["Minutes", "Rounds", "Memory (MB)", "Threads", "Handles"],
-        in_fresh_process(_soak, run.folder, sources, run.minutes),
+        in_window_process(_soak, run.folder, sources, run.minutes),
     )
 
 

@@ -10,9 +10,9 @@ from pathlib import Path
 from statistics import median
 from unittest import mock
 
-from benchmarks.speed.driver import PREVIEWS, SIZE, choose_platform, drive
+from benchmarks.speed.driver import PREVIEWS, SIZE, choose_platform, drive, in_window_process
 from benchmarks.speed.run import judged, ms, table, times
-from benchmarks.speed.timing import in_fresh_process, race
+from benchmarks.speed.timing import race
 from noisebench.sources.base import Mode, Source
 from noisebench_app.gui.engine import state
 
@@ -27,12 +27,11 @@ _OUR_START = """
 import os, sys
 from pathlib import Path
 from noisebench_app.cli import main
-from noisebench_app.gui import run
 from noisebench_app.gui.places import Places
 from noisebench_app.gui.views.window import Window
 Places.of_user = lambda: Places(*(Path(sys.argv[1], name) for name in "abc"))
 Window.paintEvent = lambda *_: os._exit(0)
-run()
+main([])
 """
 _EMPTY_START = """
 import os
@@ -77,7 +76,7 @@ def main(run):
             row
             for source, work, previews in sources
             if (wanted := [preview for preview in previews if run.wants(source, preview)])
-            for row in in_fresh_process(work, _new_home(run.folder), source, wanted)
+            for row in in_window_process(work, _new_home(run.folder), source, wanted)
         ),
     )
 
@@ -104,7 +103,7 @@ def start_up(folder):
 def first_uses(folder):
     cache = os.fspath(folder / "numba")
     cold, later = (
-        list(in_fresh_process(_use_everything, _new_home(folder), NUMBA_CACHE_DIR=cache))
+        list(in_window_process(_use_everything, _new_home(folder), NUMBA_CACHE_DIR=cache))
         for _ in range(2)
     )
     return [(*first, *second[1:]) for first, second in zip(cold, later, strict=True)]
