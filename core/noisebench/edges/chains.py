@@ -11,7 +11,7 @@ from noisebench.edges.rows import GRADES, thin
 from noisebench.image.arrays import FloatArray, Image, IntArray
 from noisebench.kernels import in_bands, kernel
 
-_RIDGE = 0.8  # The least score at which a chain goes on.
+_RIDGE = 0.65  # The least score at which a chain goes on.
 _MOST = 13  # What one pixel can add to a chain's evidence, so that specks do not count as lines.
 _REACH = 3  # Pixels from a loose end to the line that it may join.
 _LEAPS = np.array(
@@ -65,9 +65,20 @@ def _follow_chains(
                 total += grade
             tips[tips_end] = here
             tips_end += np.uint64(end == before)
-        if total >= evidence:
+        if total >= evidence and total * _straightness(pixels[count:end], width) >= evidence:
             count, tip_count = end, tips_end
     return pixels[:count], tips[:tip_count]
+
+
+@kernel
+def _straightness(chain: IntArray, width: int) -> float:
+    """Extent over length, up to 1. Chains in noise curl up; long ones are edges in any shape."""
+    if len(chain) > 60:
+        return 1.0
+    top, bottom, left, right = chain.min() // width, chain.max() // width, width, 0
+    for pixel in chain:
+        left, right = min(left, pixel % width), max(right, pixel % width)
+    return min(math.hypot(bottom - top + 1, right - left + 1) / len(chain), 1.0)
 
 
 @kernel

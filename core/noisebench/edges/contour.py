@@ -100,12 +100,12 @@ def allowance(profile: Profile, levels: FloatArray, rate: float) -> FloatArray:
 
 def _significant(rate: float) -> float:
     """A score that under half of `rate` of flat pixels reach, by simulation."""
-    return float(max(0.8, 0.17 * (-math.log(rate)) ** 1.6))
+    return float(max(0.9, 0.16 * (-math.log(rate)) ** 1.68))
 
 
 def _enough(rate: float) -> float:
     """The evidence that a chain needs, to keep chains in noise under the other half of `rate`."""
-    return 3 - 4.8 * math.log(rate)
+    return float(3.3 * (-math.log(rate)) ** 1.2)
 
 
 def _limit(scale: Scale, variance: FloatArray, channels: int, rate: float) -> FloatArray:

@@ -20,7 +20,7 @@ NOISE_ENERGY = {1: (2.0, 2.0), 3: (4.57, 2.85)}
 
 A score, like each constant below, is an energy's excess over that mean in such deviations.
 """
-COARSEST_FLOOR = 1.1
+COARSEST_FLOOR = 0.85
 
 
 class Handover(NamedTuple):
@@ -40,7 +40,7 @@ class Handover(NamedTuple):
     """Of the coarser scale, where it counts in full."""
 
 
-HANDOVERS = Handover(0.8, 3.0, 1.0, 13.0, 6.0, 0.8), Handover(0.3, 0.35, 2.25, 28.0, 8.0, 0.5)
+HANDOVERS = Handover(0.8, 3.0, 1.0, 17.0, 7.0, 0.8), Handover(0.3, 0.35, 2.25, 28.0, 8.0, 0.5)
 _BENEFIT = 1.5  # Where neither scale sees much, the coarser one is given the benefit of the doubt.
 
 

@@ -37,7 +37,7 @@ _SOFTNESS = 100.0, 0.5, 0.0
 
 def shading(quarter: Sequence[FloatArray]) -> FloatArray:
     """The local median slope of each quarter-size plane across, then of each down, DN per pixel."""
-    across, along = SCALES[2].across[1:-1] * _SHADING_MARGIN / 4, SCALES[2].along[1:-1]
+    across, along = np.array([-1, 0, 1]) * _SHADING_MARGIN / 8, np.array([1, 2, 1]) / 4
     jobs = list(product([(across, along), (along, across)], quarter))
 
     def median_slopes(start: int, stop: int) -> list[Image]:
