@@ -15,6 +15,7 @@ from tests.simulation import SimulatedCamera, chart_scene
 
 CLEAN_PATCHES = 2, 3, 5, 8, 10, 14, 15, 17, 20, 21, 22, 23
 DEEP = {"bits": 12, "gain": 1.0, "read_noise": 3.0}
+GAMMA = {"gamma": 2.2, "gain": 0.01, "read_noise": 0.05}
 
 
 def printed_error(frames, centers, camera, truth):
@@ -56,7 +57,7 @@ def cameras():
         ("12-bit mono, black level 64", DEEP | {"mono": True, "black": 64}, {}, chart, 32),
         ("12-bit RGB shifted into 16", DEEP | {"shift": 4}, {}, chart, 32),
         ("12-bit Bayer", DEEP | {"bayer": "GRBG", "black": 256}, {}, chart, 32),
-        ("Gamma 2.2", {"gamma": 2.2, "gain": 0.01, "read_noise": 0.05}, {}, chart, 32),
+        ("Gamma 2.2", GAMMA, {}, chart, 32),
         ("Row noise and 2% PRNU", DEEP | {"mono": True, "prnu": 0.02}, {"row_noise": 8}, chart, 32),
         ("Noise under 1 DN", {"mono": True, "gain": 0.003, "read_noise": 0.4}, {}, chart, 32),
         ("No chart", {}, {}, texture, 32),
@@ -79,6 +80,7 @@ def coverage(runs=100):
         ("4 DN/e, 8 frames", {"gain": 4, "black": 8}, {}, chart, 8),
         ("Flicker and bands, 16 frames", DEEP, {"flicker": 0.03, "bands": 0.03}, chart, 16),
         ("Temporal smoothing, 32 frames", DEEP, {"smoothing": 0.5}, texture, 32),
+        ("Gamma 2.2, 16 frames", GAMMA, {}, texture**2, 16),
     ]
     for name, settings, faults, scene, count in cases:
         held = []

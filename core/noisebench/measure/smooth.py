@@ -18,6 +18,7 @@ _AMPLITUDES, _LENGTHS, _SCATTERS = (0.003, 0.03, 0.15, 0.8), (0.15, 0.4, 1.0), (
 _USUAL_SHAPES = (2.2, 0), (2.4, 0.055), (1 / 0.45, 0.099), (2, 0)  # Gamma, sRGB, BT.709, root.
 _TINT_LENGTH = 0.8
 _REACH = 0.04  # Of the range: the process is followed this far past the measured levels.
+_CHOICE_ERROR = 0.003  # The law and the stiffness were chosen by the same points.
 _FURTHEST = np.log(3)  # Past the measured levels, the variance changes by at most this factor.
 
 
@@ -138,10 +139,11 @@ def _tabulated(
 ) -> Curve:
     """The curve at the knots. `inside` holds for each the nearest level that the fit reaches."""
     beyond = np.clip(law(_KNOTS) - law(inside), -_FURTHEST, _FURTHEST)
+    doubt = doubt.clip(0) + _CHOICE_ERROR**2
     return Curve(
         levels=(_KNOTS * white).tolist(),
         variances=np.exp(law(inside) + residual + beyond).tolist(),
-        errors=np.sqrt(doubt.clip(0) + (beyond / 2) ** 2 + (_KNOTS - inside) ** 2).tolist(),
+        errors=np.sqrt(doubt + (beyond / 2) ** 2 + (_KNOTS - inside) ** 2).tolist(),
     )
 
 

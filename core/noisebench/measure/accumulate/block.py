@@ -84,7 +84,7 @@ def reduce_block(
         seams=seams,
         channels=channels,
         visibility=steadied.visibility,
-        doubt=np.hypot(0.06 * unseen / frames**0.5, 0.005 * steadied.shake**0.5),
+        doubt=np.hypot(0.09 * unseen / frames**0.5, 0.005 * steadied.shake**0.5),
     )
     sums = Sums(
         frames=frames,
