@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from functools import cached_property, lru_cache, partial
+from dataclasses import dataclass
+from functools import lru_cache, partial
 
 import cv2
 import numpy as np
@@ -26,19 +27,24 @@ from noisebench.model.profile import Profile
 np.empty(31 * 2**20, np.uint8)
 
 
+@dataclass(eq=False)
 class ContourScore(EdgeScore):
+    def __post_init__(self) -> None:
+        self._pixels = self._interpolated()
+        self._scores, self._variances = self._evidence()
+
     def at(self, confidence: float) -> Edges:
         rate = false_rate(confidence)
-        return link(self._evidence[0], significant=_significant(rate), evidence=_enough(rate))
+        return link(self._scores, significant=_significant(rate), evidence=_enough(rate))
 
     def measure(self, confidence: float) -> FloatArray:
         limit = np.float32(_significant(false_rate(confidence)))
-        return np.asarray(np.sqrt(np.maximum(np.abs(self._evidence[0]) / limit, 1)) - 1)
+        return np.asarray(np.sqrt(np.maximum(np.abs(self._scores) / limit, 1)) - 1)
 
     def _inspect(self, x: int, y: int, rate: float) -> dict[str, Reading]:
         """The step in each channel, at the scale where one stands out most."""
         readings = []
-        for scale, variances in zip(SCALES, self._evidence[1], strict=True):
+        for scale, variances in zip(SCALES, self._variances, strict=True):
             taps = scale.full_size
             window = window_about(self._pixels, x, y, len(taps) // 2)
             steps = np.hypot(*(np.tensordot(each, window) for each in (taps, taps.T)))
@@ -51,8 +57,7 @@ class ContourScore(EdgeScore):
             for name, step, limit in zip(names, steps, limits, strict=True)
         }
 
-    @cached_property
-    def _pixels(self) -> Image:
+    def _interpolated(self) -> Image:
         """Mono or RGB. Each color of a mosaic is interpolated from its own pixels alone."""
         if self.bayer is None:
             return self.image
@@ -62,7 +67,6 @@ class ContourScore(EdgeScore):
         codes = np.rint(self.image / code).clip(0, 65535).astype(np.uint16)
         return demosaic(codes, self.bayer) * code
 
-    @cached_property
     def _evidence(self) -> tuple[FloatArray, list[FloatArray]]:
         """The score map, and per scale the variance that each cell's gradients were held to."""
         half = halve(self._pixels)
@@ -70,7 +74,7 @@ class ContourScore(EdgeScore):
         planes: Sequence[Image] = cv2.split(pyramid[2])
         slopes = shading(planes)
         levels: Image = np.array([cv2.pyrDown(each) for each in planes])
-        pixel_noise = _variances(self.profile, self.white).at(levels)
+        pixel_noise = _noise_table(self.profile, self.white).at(levels)
         gains, whitenings = zip(*_gradient_noise(self.profile), strict=True)
         noise = [gain[:, None, None] * pixel_noise for gain in gains]
 
@@ -122,7 +126,7 @@ def _banding(variance: FloatArray, step: float) -> FloatArray:
 
 
 @lru_cache(maxsize=8)
-def _variances(profile: Profile, white: float) -> Table:
+def _noise_table(profile: Profile, white: float) -> Table:
     values = tabulate(profile, white, partial(spatial_variance, profile)).values
     if profile.bayer:
         values = np.stack([values[0], (values[1] + values[2]) / 2, values[3]])

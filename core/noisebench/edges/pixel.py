@@ -4,7 +4,8 @@ A pixel scores its largest central difference over channels and directions, in s
 The calibration measured how flat pixels score, and the confidence picks a quantile of that.
 """
 
-from functools import cached_property, lru_cache
+from dataclasses import dataclass
+from functools import lru_cache, partial
 from statistics import NormalDist
 
 import numpy as np
@@ -18,16 +19,12 @@ from noisebench.kernels import kernel
 from noisebench.model.profile import Profile
 
 
+@dataclass(eq=False)
 class PixelScore(EdgeScore):
-    @cached_property
-    def scores(self) -> FloatArray:
-        step = np.float32(self.profile.step)
-        return score_map(
-            lambda *arguments: _score_rows(step, *arguments),
-            self.image,
-            self.bayer,
-            _weights(self.profile, self.white),
-        )
+    def __post_init__(self) -> None:
+        score_rows = partial(_score_rows, np.float32(self.profile.step))
+        table = _weights(self.profile, self.white)
+        self.scores = score_map(score_rows, self.image, self.bayer, table)
 
     def at(self, confidence: float) -> Edges:
         return edges_over(threshold(self.profile, false_rate(confidence)), self.scores, self.bayer)
