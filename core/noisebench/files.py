@@ -3,6 +3,7 @@
 import os
 import secrets
 import shutil
+import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -38,6 +39,7 @@ def replacing(path: StrPath) -> Iterator[Path]:
 
     The scratch file keeps the suffix, for writers that choose their format by it.
     """
+    check_replaceable(path)
     target = Path(path).resolve()
     scratch = _scratch(target.parent, target.suffix)
     try:
@@ -63,8 +65,11 @@ def filling(folder: StrPath) -> Iterator[Path]:
     try:
         scratch.mkdir()
         yield scratch
+        paths = list(scratch.iterdir())
+        for path in paths:
+            check_replaceable(target / path.name)
         target.mkdir(exist_ok=True)
-        for path in scratch.iterdir():
+        for path in paths:
             path.replace(target / path.name)
     except OSError as error:
         raise _unwritable(folder, error) from error
@@ -77,6 +82,17 @@ def write_text(path: StrPath, text: str, *, encoding: str = "utf-8") -> None:
     """Write `text` whole or not at all."""
     with replacing(path) as scratch:
         scratch.write_text(text, encoding=encoding, newline="")
+
+
+def check_replaceable(path: StrPath) -> None:
+    """A rename heeds no write protection, and would put a file in the place of a device."""
+    try:
+        mode = Path(path).stat().st_mode
+    except OSError:
+        return  # Nothing is there to lose.
+    if not (stat.S_ISREG(mode) and mode & stat.S_IWUSR):
+        cause = "is read-only" if stat.S_ISREG(mode) else "is a folder, device or pipe"
+        raise NoisebenchError(f"Cannot write {path}: it {cause}. Name another file.")
 
 
 def _scratch(folder: Path, suffix: str = "") -> Path:

@@ -1,3 +1,4 @@
+import os
 import signal
 import subprocess
 import sys
@@ -84,3 +85,20 @@ def test_unreadable_text_is_refused_with_the_cause(tmp_path):
     for name, cause in (("wide", "UTF-8"), ("huge", "16 MB"), ("missing", "No such file")):
         with pytest.raises(NoisebenchError, match=cause):
             read_text(tmp_path / name)
+
+
+def test_a_read_only_file_is_not_replaced(tmp_path):
+    golden = tmp_path / "golden.json"
+    golden.write_text("old")
+    golden.chmod(0o444)
+    with pytest.raises(NoisebenchError, match="read-only"):
+        write_text(golden, "new")
+    assert golden.read_text() == "old"
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
+def test_a_pipe_is_not_replaced_by_a_file(tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    with pytest.raises(NoisebenchError, match="device or pipe"):
+        write_text(pipe, "new")
+    assert pipe.is_fifo()

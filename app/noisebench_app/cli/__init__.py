@@ -22,7 +22,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         # Importing only the command that runs keeps the others' libraries out of its start-up.
         return int(getattr(import_module(f"{__name__}.{module}"), function)(options) or 0)
     except NoisebenchError as error:
-        print(f"noisebench: {error}", file=sys.stderr)
+        from noisebench.sources import redact  # An address may be typed where a file belongs.
+
+        print(f"noisebench: {redact(str(error))}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         print("noisebench: interrupted.", file=sys.stderr)

@@ -38,6 +38,10 @@ def run(
         _run_folder(source, output, prepare, levels, suffix)
         return
     with open_source(source, **levels) as frames:
+        if frames.live:
+            raise NoisebenchError(
+                f"{frames.name} never ends. Record some frames first, with `calibrate --record`."
+            )
         pictures = (Picture(frame, frames.encoding) for frame in frames)
         opening = list(islice(pictures, 2))
         results = map(prepare(opening[0]), chain(opening, pictures))
@@ -78,8 +82,6 @@ def _run_folder(
 def _run_files(
     paths: list[Path], output: Path, prepare: Prepare, levels: dict[str, Any], suffix: str
 ) -> None:
-    if output.exists() and any(output.samefile(path.resolve().parent) for path in paths):
-        raise NoisebenchError(f"{output} holds the input. Choose another folder for the output.")
     stems = Counter(path.stem.casefold() for path in paths)
 
     def convert(path: Path) -> None:

@@ -13,7 +13,8 @@ from noisebench.image.encoding import Picture
 from noisebench.model.record import explained
 from noisebench.sources import read_picture
 from noisebench_app.cli.batch import Job, holdable_depths, run
-from noisebench_app.cli.options import check_output, levels, with_dark
+from noisebench_app.cli.options import levels, with_dark
+from noisebench_app.cli.outputs import check_output
 
 
 def edges(options: Namespace) -> None:

@@ -11,9 +11,11 @@ import numpy as np
 import noisebench as nb
 from noisebench.errors import NoisebenchError
 from noisebench.measure.calibration import Snapshot
+from noisebench.measure.sensor import add_dark, add_flat
 from noisebench.sources import Camera, FolderSource, Source, list_cameras, open_source, read_picture
 from noisebench_app.cli import terminal
-from noisebench_app.cli.options import check_profile_output, levels, with_dark, with_labels
+from noisebench_app.cli.options import levels, with_dark, with_labels
+from noisebench_app.cli.outputs import check_profile_output, rescuing
 from noisebench_app.summary import Table
 
 _CONTROLS = ("exposure", "gain", "white_balance")
@@ -21,29 +23,15 @@ _CONTROLS = ("exposure", "gain", "white_balance")
 
 def calibrate(options: Namespace) -> None:
     check_profile_output(options.output, [options.source, options.dark, options.flat])
+    unsaved: list[nb.Profile] = []
     with open_source(options.source, **levels(options)) as source:
         _set_up(source, options)
         if isinstance(source, FolderSource) and source.skipped:
             names = ", ".join(path.name for path in source.skipped)
             terminal.note(f"Not part of the series, so left out: {names}")
-        if options.gains is not None or options.exposures is not None:
-            _calibrate_series(source, options)
-            return
-        with ExitStack() as stack:
-            dark, flat = (
-                stack.enter_context(open_source(name, **levels(options))) if name else None
-                for name in (options.dark, options.flat)
-            )
-            profile = nb.calibrate(
-                source,
-                count=options.frames,
-                chart=_chart(options.corners),
-                dark=dark,
-                flat=flat,
-                record=options.record,
-                progress=stack.enter_context(_progress(source, options.frames)),
-            )
-    _deliver(profile, options, options.output)
+        is_series = options.gains is not None or options.exposures is not None
+        with rescuing(unsaved if source.live else []):  # Files can be measured again.
+            (_calibrate_series if is_series else _calibrate_once)(source, options, unsaved)
 
 
 def estimate(options: Namespace) -> None:
@@ -101,7 +89,30 @@ def _switch_on(source: Source, faults: list[str]) -> None:
     source.faults.update(known[_key(fault)] for fault in faults)
 
 
-def _calibrate_series(source: Source, options: Namespace) -> None:
+def _calibrate_once(source: Source, options: Namespace, unsaved: list[nb.Profile]) -> None:
+    with ExitStack() as stack:
+        # Opened first, so that a mistyped name is refused before the measurement.
+        dark, flat = (
+            stack.enter_context(open_source(name, **levels(options))) if name else None
+            for name in (options.dark, options.flat)
+        )
+        with _progress(source, options.frames, unsaved) as progress:
+            profile = nb.calibrate(
+                source,
+                count=options.frames,
+                chart=_chart(options.corners),
+                record=options.record,
+                progress=progress,
+            )
+        unsaved.append(profile)
+        if dark:
+            unsaved[0] = add_dark(unsaved[0], dark)
+        if flat:
+            unsaved[0] = add_flat(unsaved[0], flat)
+    _deliver(unsaved[0], options, options.output)
+
+
+def _calibrate_series(source: Source, options: Namespace, unsaved: list[nb.Profile]) -> None:
     from noisebench.measure.merge import merge
     from noisebench.measure.series import exposure_series, gain_series
 
@@ -119,20 +130,24 @@ def _calibrate_series(source: Source, options: Namespace) -> None:
         (gain_series, options.gains) if by_gain else (exposure_series, options.exposures)
     )
     camera, chart, output = _camera(source, "A series"), _chart(options.corners), options.output
-    with _progress(source, None) as progress:
-        profiles = list(
+    with _progress(source, None, []) as progress:
+        unsaved.extend(
             series(camera, steps or None, count=options.frames, chart=chart, progress=progress)
         )
     if not by_gain:
-        _deliver(with_dark(merge(profiles), options), options, output)
+        _deliver(with_dark(merge(unsaved), options), options, output)
         return
-    for profile in profiles:
+    for profile in unsaved:
         gain = profile.capture.settings["gain"]
         _deliver(profile, options, output and output.with_stem(f"{output.stem}-gain{gain:g}"))
 
 
 @contextmanager
-def _progress(source: Source, count: int | None) -> Iterator[Callable[[Snapshot], None]]:
+def _progress(
+    source: Source, count: int | None, unsaved: list[nb.Profile]
+) -> Iterator[Callable[[Snapshot], None]]:
+    """Shows the snapshots. An interrupt adds the last one's profile to `unsaved`."""
+    latest: list[nb.Profile] = []
     total = min(filter(None, (count, source.length)), default=None)
     with terminal.progress_bar() as bar:
         task = bar.add_task(f"Measuring {source.name}", total=total, status="")
@@ -140,8 +155,13 @@ def _progress(source: Source, count: int | None) -> Iterator[Callable[[Snapshot]
         def show(snapshot: Snapshot) -> None:
             precision = f", ±{snapshot.precision:.1%}" if snapshot.precision else ""
             bar.update(task, completed=snapshot.seen, status=f"{snapshot.seen} frames{precision}")
+            latest[:] = [snapshot.profile] if snapshot.profile and not snapshot.refusal else []
 
-        yield show
+        try:
+            yield show
+        except KeyboardInterrupt:
+            unsaved += latest
+            raise
         bar.update(task, total=1, completed=1, status="done")
 
 

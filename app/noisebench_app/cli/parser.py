@@ -1,5 +1,6 @@
 """The commands and their options. Nothing heavy is imported here, so that help is instant."""
 
+import os
 import re
 from argparse import ArgumentParser, ArgumentTypeError, HelpFormatter, Namespace
 from collections.abc import Sequence
@@ -56,7 +57,12 @@ def parse(arguments: Sequence[str]) -> Namespace:
         add_options(command)
     if not arguments or arguments[0] not in (*commands.choices, "-h", "--help", "--version"):
         arguments = ["window", *arguments]
-    return parser.parse_args(arguments)
+    options = parser.parse_args(arguments)
+    # Windows' shells leave "~" as it is. Inputs and outputs must read it alike to be told apart.
+    for name, value in vars(options).items():
+        if isinstance(value, Path) or (name in ("source", "dark", "flat") and value):
+            setattr(options, name, type(value)(os.path.expanduser(value)))  # noqa: PTH111
+    return options
 
 
 def _window(command: ArgumentParser) -> None:
@@ -218,7 +224,11 @@ def _standard(command: ArgumentParser, *, required: bool) -> None:
 
 def _levels(command: ArgumentParser, *, dark: bool = False) -> None:
     add = command.add_argument_group("levels").add_argument
-    add("--bayer", metavar="PATTERN", help="a mosaic's top-left cell: RGGB, BGGR, GRBG or GBRG")
+    add(
+        "--bayer",
+        metavar="PATTERN",
+        help="a mosaic's top-left cell: RGGB, BGGR, GRBG, GBRG; or none",
+    )
     add("--black-level", type=float, metavar="DN", help="default: the source's own")
     add("--white-level", type=float, metavar="DN", help="default: the source's own, or inferred")
     add(

@@ -12,7 +12,8 @@ from noisebench.model.profile import Profile
 from noisebench.model.sensor import FIGURES, Figure, SensorFigures
 from noisebench_app import summary
 from noisebench_app.cli import terminal
-from noisebench_app.cli.options import check_output, with_labels
+from noisebench_app.cli.options import with_labels
+from noisebench_app.cli.outputs import check_output
 
 
 def show(options: Namespace) -> None:

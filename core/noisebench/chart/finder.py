@@ -10,7 +10,8 @@ from noisebench.chart.layout import Chart
 from noisebench.chart.placement import arrange, settle
 from noisebench.chart.pyramid import Level, build_pyramid
 from noisebench.image.arrays import Image, as_image
-from noisebench.image.channels import Bayer, as_bayer, channel_names, looks_like_mosaic
+from noisebench.image.channels import Bayer, as_bayer, channel_names
+from noisebench.image.mosaic import looks_like_mosaic
 
 _MIN_SIDE = 24  # px: four rows of the smallest patches that can be found.
 _STILL, _WAVER = 0.025, 0.15  # Of the pitch.

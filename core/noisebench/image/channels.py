@@ -4,9 +4,10 @@ from typing import Literal, cast, get_args
 
 from noisebench.errors import NoisebenchError
 from noisebench.image.arrays import Image
-from noisebench.image.mosaic import looks_like_mosaic as looks_like_mosaic
+from noisebench.image.mosaic import looks_like_mosaic
 
 Bayer = Literal["RGGB", "BGGR", "GRBG", "GBRG"]
+BAYER_CHOICES = f"one of {', '.join(get_args(Bayer))}, or none for a mono camera"
 
 MONO = ("Y",)
 RGB = ("R", "G", "B")
@@ -14,12 +15,12 @@ MOSAIC = ("R", "Gr", "Gb", "B")
 
 
 def as_bayer(pattern: str | None) -> Bayer | None:
-    """A pattern as a user typed it, checked."""
-    if pattern is not None and str(pattern).upper() not in get_args(Bayer):
-        raise NoisebenchError(
-            f"{pattern!r} is not a Bayer pattern. Use one of {', '.join(get_args(Bayer))}."
-        )
-    return None if pattern is None else cast(Bayer, pattern.upper())
+    """A pattern as a user typed it, checked. "none" says that there is no mosaic."""
+    if (name := str(pattern).upper()) == "NONE":
+        return None
+    if name not in get_args(Bayer):
+        raise NoisebenchError(f"{pattern!r} is not a Bayer pattern. Use {BAYER_CHOICES}.")
+    return cast(Bayer, name)
 
 
 def channel_names(image: Image, bayer: Bayer | None) -> tuple[str, ...]:

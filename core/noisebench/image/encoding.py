@@ -1,5 +1,6 @@
 """How a camera stores its levels: declared by a file or a user, or inferred from the pixels."""
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -7,7 +8,8 @@ import numpy as np
 
 from noisebench.errors import NoisebenchError
 from noisebench.image.arrays import Image
-from noisebench.image.channels import Bayer, as_bayer
+from noisebench.image.channels import BAYER_CHOICES, Bayer, as_bayer
+from noisebench.image.mosaic import looks_like_mosaic
 
 
 @dataclass(frozen=True)
@@ -17,6 +19,8 @@ class Encoding:
     bayer: Bayer | None = None
     black_level: float | None = None
     white_level: float | None = None
+    no_mosaic: bool = False
+    """The user said so, whatever the pixels look like."""
 
     def __post_init__(self) -> None:
         black, white = self.black_level or 0, self.white_level
@@ -34,10 +38,26 @@ class Encoding:
     ) -> "Encoding":
         """This encoding, with whatever the user gave in its place."""
         return Encoding(
-            as_bayer(bayer) or self.bayer,
+            self.bayer if bayer is None else as_bayer(bayer),
             self.black_level if black_level is None else black_level,
             self.white_level if white_level is None else white_level,
+            self.no_mosaic if bayer is None else not as_bayer(bayer),
         )
+
+    def refuse_contradiction(self, image: Image) -> None:
+        """Refuse to measure `image` under an encoding that would make its line wrong."""
+        if not (self.bayer or self.no_mosaic) and looks_like_mosaic(image):
+            raise NoisebenchError(
+                "The image looks like a Bayer mosaic. Give its pattern with the `bayer` option "
+                f"(--bayer): {BAYER_CHOICES}."
+            )
+        white = self.white_level
+        # Float data, such as an EXR's highlights, has no depth to run past.
+        if white and image.dtype.kind != "f" and (top := peak(image)) > top_of_depth(white):
+            raise NoisebenchError(
+                f"The image reaches level {top:g}, far above the white level of {white:g}. "
+                "Give the white level as it is stored, or leave it out."
+            )
 
 
 class Picture(NamedTuple):
@@ -76,17 +96,37 @@ def infer_white(image: Image) -> float:
     if image.dtype == np.uint8:
         return 255.0
     if image.dtype.kind == "f":
-        return max(1.0, float(image.max(initial=0, where=np.isfinite(image))))
-    step, peak = infer_step(image), int(image.max())
-    if peak == 65535 or not step.is_integer() or step > 256:
+        return _float_white(image)
+    step, top = infer_step(image), int(image.max())
+    if top == 65535 or not step.is_integer() or step > 256:
         return 65535.0
     tops = [2**bits - step for bits in (10, 12, 14, 16)]
     # Levels that pile up at the top of a shallower depth show it: 8 bits in 16, or 10 in 12.
-    if peak in (255, *tops) and np.sum(image == peak) > 2 * np.sum(image == int(peak - step)) + 4:
-        return float(peak)
+    if top in (255, *tops) and np.sum(image == top) > 2 * np.sum(image == int(top - step)) + 4:
+        return float(top)
     if step < 4:
-        return float(next((top for top in tops if peak <= top), peak))
-    return tops[-1] + peak % step
+        return float(next((each for each in tops if top <= each), top))
+    return tops[-1] + top % step
+
+
+def _float_white(image: Image) -> float:
+    """Whole numbers are a camera's codes in another type, and keep the white of their depth."""
+    top, sample = peak(image), sample_rows(image)
+    if not (1 < top <= 65535 and np.array_equal(sample, np.rint(sample.clip(0)))):
+        return max(1.0, top)
+    return 255.0 if top <= 255 else infer_white(np.nan_to_num(image).clip(0, top).astype(np.uint16))
+
+
+def peak(image: Image) -> float:
+    """The highest finite level."""
+    if image.dtype.kind == "f":
+        return float(image.max(initial=0, where=np.isfinite(image)))
+    return float(image.max())
+
+
+def top_of_depth(white: float) -> float:
+    """Raw files often run past the white level that they declare, though not past their depth."""
+    return 2.0 ** math.ceil(math.log2(white + 1)) - 1
 
 
 def sample_rows(image: Image) -> Image:

@@ -1,7 +1,6 @@
 """The Profile: everything known about one camera's noise at one setting."""
 
 import json
-import math
 from datetime import UTC, datetime
 from typing import Final, Literal, Self
 
@@ -13,7 +12,7 @@ from noisebench.errors import NoisebenchError, ProfileError
 from noisebench.files import StrPath, read_text, write_text
 from noisebench.image.arrays import FloatArray, Image
 from noisebench.image.channels import MONO, MOSAIC, RGB, Bayer, channel_names
-from noisebench.image.encoding import Encoding, Picture, infer_white
+from noisebench.image.encoding import Encoding, Picture, infer_white, peak, top_of_depth
 from noisebench.model.capture import Capture, Labels
 from noisebench.model.findings import Finding
 from noisebench.model.noise import ChannelNoise, Correlation
@@ -69,6 +68,8 @@ class Profile(Record):
             raise ProfileError(f"An ideal camera has 1 or 3 channels, not {channels!r}.")
         step = 1.0 if white_level > 1 else 0.0  # A white level of 1 means float data.
         floor = intercept if intercept > 0 else (step or white_level / 65535) ** 2 / 12
+        if slope == intercept == 0:  # Even a noiseless camera rounds.
+            intercept = floor
         with explained("That is not a possible camera"):
             noise = tuple(
                 ChannelNoise(name=name, slope=slope, intercept=intercept, floor=floor)
@@ -152,17 +153,16 @@ class Profile(Record):
     def _white_level_for(self, image: Image, declared: Encoding) -> float:
         if self.white_level_inferred and declared.white_level:
             return declared.white_level
-        # Raw files often run past the white level that they declare, though not past their depth.
         top = self.white_level
         if declared.white_level == top:
-            top = 2 ** math.ceil(math.log2(top + 1)) - 1
+            top = top_of_depth(top)
         fits_by_type = image.dtype.kind == "u" and np.iinfo(image.dtype).max <= top
-        if fits_by_type or (peak := _peak(image)) <= top:
+        if fits_by_type or (reached := peak(image)) <= top:
             return self.white_level
         if self.white_level_inferred:
-            return max(infer_white(image), peak)
+            return max(infer_white(image), reached)
         raise ProfileError(
-            f"The image reaches level {peak:g}, above the profile's white level of "
+            f"The image reaches level {reached:g}, above the profile's white level of "
             f"{self.white_level:g}. Use a profile measured at the image's bit depth."
         )
 
@@ -197,10 +197,3 @@ class Profile(Record):
     def __hash__(self) -> int:
         """Cheap, so that tables derived from a profile can be cached by it."""
         return hash((self.created, *((channel.slope, channel.intercept) for channel in self.noise)))
-
-
-def _peak(image: Image) -> float:
-    """The highest finite level."""
-    if image.dtype.kind == "f":
-        return float(image.max(initial=0, where=np.isfinite(image)))
-    return float(image.max())

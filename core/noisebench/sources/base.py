@@ -35,10 +35,6 @@ class Source(ABC):
         """What a profile records, such as "exposure", "gain", "white_balance" and "format"."""
         return {}
 
-    def frame_names(self) -> list[str] | None:
-        """The frames' own names, if each is a file."""
-        return None
-
     def close(self) -> None:  # noqa: B027 (most sources hold nothing)
         """Release the source."""
 

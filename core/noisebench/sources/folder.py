@@ -59,8 +59,5 @@ class FolderSource(Source):
     def __iter__(self) -> Iterator[Image]:
         return read_ahead(self.read, self.paths, frame_bytes=self._frame_bytes)
 
-    def frame_names(self) -> list[str]:
-        return [path.stem for path in self.paths]
-
     def settings(self) -> Settings:
         return dict(self._settings)

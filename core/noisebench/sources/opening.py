@@ -1,6 +1,7 @@
 """From whatever a user names to a source, or to one picture."""
 
 import os
+from numbers import Integral
 from pathlib import Path
 
 from noisebench.errors import SourceError
@@ -13,7 +14,7 @@ from noisebench.sources.folder import FolderSource
 from noisebench.sources.formats.dumps import RawLayout
 from noisebench.sources.formats.reader import IMAGE_SUFFIXES, VIDEO_SUFFIXES, read_head
 from noisebench.sources.listing import choose_frames, list_images, list_visible
-from noisebench.sources.recording import NOTE_NAME, RecordingSource
+from noisebench.sources.recording import NOTE_NAME, RecordingSource, is_recorded_frame
 from noisebench.sources.redaction import redact
 from noisebench.sources.stack import StackSource
 
@@ -70,7 +71,7 @@ def read_image(path: StrPath, *, raw: RawLayout | None = None) -> Image:
 
 
 def _open(what: StrPath | int, raw: RawLayout | None) -> Source:
-    if isinstance(what, bool) or not isinstance(what, str | int | os.PathLike) or what == "":
+    if isinstance(what, bool) or not isinstance(what, str | Integral | os.PathLike) or what == "":
         raise SourceError('No source was named. Give "demo", a camera, a stream URL or a path.')
     if what == "demo":
         from noisebench.sources.demo import DemoCamera
@@ -81,7 +82,7 @@ def _open(what: StrPath | int, raw: RawLayout | None) -> Source:
 
         return StreamSource(what.strip())
     # A folder named "2" is meant before camera 2: lab folders are often numbered.
-    if isinstance(what, int) or _names_camera(str(what), typed=isinstance(what, str)):
+    if isinstance(what, int | Integral) or _names_camera(str(what), typed=isinstance(what, str)):
         from noisebench.sources.camera.devices import open_camera
 
         return open_camera(str(what))
@@ -112,6 +113,8 @@ def _open_file(path: Path, raw: RawLayout | None) -> Source:
         return VideoSource(path)
     if path.name == NOTE_NAME:
         return _open_folder(path.parent, raw)
+    if is_recorded_frame(path):  # Only the note knows its pattern and levels.
+        return RecordingSource(path.parent, [path])
     if suffix == ".txt" or (
         suffix not in IMAGE_SUFFIXES and b"\0" not in head and is_descriptor(head)
     ):

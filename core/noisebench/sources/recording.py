@@ -1,5 +1,6 @@
 """Lossless recordings: a folder of TIFF frames, and a note of what their source declared."""
 
+import re
 from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -94,6 +95,12 @@ class Recorder:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+def is_recorded_frame(path: Path) -> bool:
+    return (
+        bool(re.fullmatch(r"frame_\d{6,}\.tif", path.name)) and (path.parent / NOTE_NAME).exists()
+    )
 
 
 class RecordingSource(FolderSource):

@@ -85,8 +85,8 @@ def test_a_drawing_has_no_noise_to_estimate_but_still_has_edges(noisebench):
     ("command", "cause"),
     [
         ("edges parts/a.png -o parts/../parts/a.png", "also an input"),
-        ("edges parts -o parts", "also an input"),
-        ("edges parts/a.png -o parts", "holds the input"),
+        ("edges parts -o parts", "holds an input"),
+        ("edges parts/a.png -o parts", "holds an input"),
         ("edges parts -o one.png", "folder"),
         ("edges parts/a.png -o e.xyz", ".png"),
         ("edges parts/a.png --confidence 99 -o e.png", "0.99"),
@@ -103,3 +103,34 @@ def test_bad_input_is_refused_with_its_cause(refusal, command, cause):
 def test_one_bad_file_in_a_batch_is_named_and_leaves_no_output(refusal):
     write_image("parts/z.png", FRAMES[0][..., 0])
     assert "z.png" in refusal("edges parts --profile camera.json -o maps")
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "tonemap clip --profile camera.json -o clip/only.mkv",
+        "edges ~/parts/a.png --profile camera.json -o parts/a.png",
+        "edges clip/only.mkv --dark parts -o parts/a.png",
+        "tonemap parts --prior clean/a.png -o clean",
+    ],
+)
+def test_no_route_overwrites_an_input(refusal, monkeypatch, tmp_path, command):
+    for home in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(home, str(tmp_path))
+    for folder in ("clip", "clean"):
+        Path(folder).mkdir()
+    write_video("clip/only.mkv", FRAMES, rate=30)
+    write_image("clean/a.png", FRAMES[0])
+    assert "an input" in refusal(command)
+
+
+def test_a_recordings_frames_keep_their_pattern_and_levels(noisebench):
+    noisebench("calibrate demo --frames 2 --record run --mode", "960x540 bayer 12-bit")
+    assert noisebench("tonemap run -o toned").code == 0
+    assert nb.read_image("toned/frame_000001.png").shape == (540, 960, 3)
+    profile = nb.estimate("run/frame_000002.tif")
+    assert (profile.bayer, profile.black_level) == ("RGGB", 128)
+
+
+def test_an_address_in_a_files_place_keeps_its_password(refusal):
+    assert "hunter2" not in refusal("edges parts -o out --profile http://me:hunter2@127.0.0.1/p")

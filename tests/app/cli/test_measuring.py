@@ -3,6 +3,7 @@ import json
 import os
 import subprocess
 import sys
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -99,7 +100,7 @@ def test_the_moving_burst_is_refused(refusal, data):
         ("calibrate empty -o out.json", "empty"),
         ("calibrate junk.png -o out.json", "junk.png"),
         ("calibrate same.npy -o out.json", "identical"),
-        ("calibrate same.npy -o same.npy", "also an input"),
+        ("calibrate same.npy -o same.npy", "Cannot save a profile as"),
         ("calibrate demo -o junk.png", "camera.json"),
         ("calibrate demo -o nowhere/out.json", "no folder"),
         ("calibrate demo --frames 1 -o out.json", "two"),
@@ -146,3 +147,43 @@ def test_a_missing_qt_library_comes_with_the_line_that_installs_it(refusal, monk
 
     monkeypatch.setattr("noisebench_app.desktop.ctypes.CDLL", missing)
     assert "apt-get install libegl1" in refusal("demo")
+
+
+@pytest.fixture
+def rescued(monkeypatch, tmp_path):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    return lambda: [nb.Profile.load(path) for path in tmp_path.glob("noisebench-unsaved-*")]
+
+
+def test_wrong_dark_frames_do_not_lose_a_live_measurement(noisebench, rescued):
+    np.save("small.npy", np.zeros((2, 32, 32), np.uint8))
+    result = noisebench("calibrate demo --frames 4 --dark small.npy -o camera.json")
+    assert (result.code, Path("camera.json").exists()) == (2, False)
+    assert "is kept in" in result.err
+    assert [profile.capture.frames for profile in rescued()] == [4]
+
+
+def test_an_interrupt_keeps_what_was_measured(noisebench, rescued, monkeypatch):
+    def until_interrupted(camera, frames=DemoCamera.__iter__):
+        yield from islice(frames(camera), 12)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(DemoCamera, "__iter__", until_interrupted)
+    monkeypatch.setattr("noisebench.measure.calibrate._PROGRESS_PERIOD", 0)
+    assert noisebench("calibrate demo -o camera.json").code == 130
+    assert not Path("camera.json").exists()
+    (profile,) = rescued()
+    assert profile.noise[1].slope == pytest.approx(DemoCamera().gain, rel=0.1)
+
+
+def test_bayer_none_measures_what_looks_like_a_mosaic_as_mono(noisebench, refusal):
+    checkered = np.tile([[1, 0.9], [0.9, 1]], (120, 160))
+    np.save("screen.npy", SimulatedCamera().capture(SCENE.mean(axis=2) * checkered))
+    assert "none for a mono camera" in refusal("estimate screen.npy")
+    assert noisebench("estimate screen.npy --bayer none -o mono.json").code == 0
+    assert nb.Profile.load("mono.json").channels == ("Y",)
+
+
+def test_a_white_level_of_another_depth_is_refused(refusal):
+    np.save("shifted.npy", SimulatedCamera(bits=12).capture(SCENE) << 4)
+    assert "far above the white level" in refusal("estimate shifted.npy --white-level 4095")

@@ -32,3 +32,10 @@ DIM = RNG.normal(100, 4, (60, 80)).astype(np.uint16)
 )
 def test_step_and_white(image, step, white):
     assert (infer_step(image), infer_white(image)) == (step, white)
+
+
+@pytest.mark.parametrize(
+    ("levels", "white"), [((3, 201), 255), ((3, 3400), 4095), ((0, 1), 1), ((0.5, 7.25), 7.25)]
+)
+def test_codes_converted_to_float_keep_the_white_of_their_depth(levels, white):
+    assert infer_white(np.float32([levels])) == white

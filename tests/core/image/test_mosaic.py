@@ -3,7 +3,7 @@ import pytest
 from skimage import data as photographs
 
 from noisebench.errors import NoisebenchError
-from noisebench.image.channels import refuse_undeclared_mosaic
+from noisebench.image.encoding import Encoding
 from noisebench.image.mosaic import looks_like_mosaic
 from noisebench.sources import RawLayout, list_images, read_image
 from tests.simulation import SimulatedCamera, chart_scene
@@ -27,8 +27,8 @@ Y, X = np.mgrid[:240, :320]
 def test_mosaics_are_refused_by_naming_the_option(scene, black, bayer):
     mosaic = SimulatedCamera(bayer=bayer, bits=12, black=black).capture(scene)
     with pytest.raises(NoisebenchError, match="--bayer"):
-        refuse_undeclared_mosaic(mosaic, None)
-    refuse_undeclared_mosaic(mosaic, bayer)
+        Encoding().refuse_contradiction(mosaic)
+    Encoding(bayer).refuse_contradiction(mosaic)
 
 
 @pytest.mark.parametrize("gain", [0.02, 1, 16])

@@ -40,7 +40,7 @@ def test_variance_is_always_positive(slope, intercept, level):
     assert profile.variance([level])[0] > 0
 
 
-@pytest.mark.parametrize("line", [(-1, 300), (0, 0), (np.nan, 1)])
+@pytest.mark.parametrize("line", [(-1, 300), (0, -1), (np.nan, 1)])
 def test_an_impossible_camera_is_refused(line):
     with pytest.raises(nb.NoisebenchError, match="not a possible camera"):
         nb.Profile.linear(*line, white_level=255, channels=1)
@@ -109,3 +109,7 @@ def test_an_inferred_white_level_gives_way():
     bright = np.full((4, 4, 3), 4001, np.uint16)
     assert inferred.fit_to(Picture(bright)) == (None, 0, 4095)
     assert inferred.fit_to(Picture(bright, Encoding(None, 64, 16383))) == (None, 64, 16383)
+
+
+def test_a_noiseless_camera_still_rounds():
+    assert nb.Profile.linear(0, 0, white_level=255, channels=1).variance([100]) == 1 / 12

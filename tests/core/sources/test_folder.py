@@ -27,7 +27,7 @@ def test_a_messy_folder_gives_the_frames_of_a_tidy_one(tmp_path):
     fill(folder, strays, noise((16, 8, 8)))
     with open_source(folder) as source:
         assert_same(np.array(list(source)), FRAMES)
-        assert (source.frame_names(), source.compression) == (stems, None)
+        assert ([path.stem for path in source.paths], source.compression) == (stems, None)
         assert {path.name for path in source.skipped} == set(strays)
     assert len(list_images(folder)) == 28
 

@@ -73,7 +73,7 @@ recorder.close()
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=False)
     with open_source(tmp_path / "run") as replay:
         assert replay.encoding.white_level == 999
-        for name, frame in zip(replay.frame_names(), replay, strict=True):
+        for name, frame in zip((path.stem for path in replay.paths), replay, strict=True):
             assert (frame == int(name[-6:]) - 1).all()
 
 

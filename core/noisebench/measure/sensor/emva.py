@@ -8,7 +8,7 @@ import numpy as np
 
 from noisebench.errors import MeasurementError
 from noisebench.image.arrays import FloatArray, Image
-from noisebench.image.channels import channel_names, planes, refuse_undeclared_mosaic
+from noisebench.image.channels import channel_names, planes
 from noisebench.image.encoding import Encoding, infer_step, infer_white
 from noisebench.measure.precision import precision
 from noisebench.measure.sensor.dark import is_clipped, with_black_level, with_dark
@@ -39,7 +39,7 @@ def calibrate_emva(
         raise MeasurementError(f"{source.name} has no lit points. Add some to the descriptor.")
     middle = sorted(lit, key=lambda point: point.photons or 0)[len(lit) // 3]
     sample = source.read(middle.paths[0])
-    refuse_undeclared_mosaic(sample, encoding.bayer)
+    encoding.refuse_contradiction(sample)
     reader = _Reader(source, encoding, progress)
     step, white = infer_step(sample), encoding.white_level or infer_white(sample)
     names = channel_names(sample, encoding.bayer)

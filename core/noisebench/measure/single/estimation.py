@@ -6,7 +6,7 @@ from pathlib import Path
 from noisebench.errors import MeasurementError, NoisebenchError
 from noisebench.files import StrPath
 from noisebench.image.arrays import Image
-from noisebench.image.channels import channel_names, planes, refuse_undeclared_mosaic
+from noisebench.image.channels import channel_names, planes
 from noisebench.image.encoding import Picture, infer_step, infer_white
 from noisebench.measure.precision import precision
 from noisebench.measure.sensor import with_sensor_figures
@@ -46,7 +46,7 @@ def estimate(
             f"An image of {width}×{height} has too little flat area to show its noise. "
             f"Use one of at least {side}×{side}."
         )
-    refuse_undeclared_mosaic(pixels, encoding.bayer)
+    encoding.refuse_contradiction(pixels)
     source = Path(image).name if isinstance(image, str | os.PathLike) else ""
     profile = noiseless(picture).replace(
         method="paper" if method == "paper" else "single-image",
