@@ -1,4 +1,4 @@
-"""How much noise survives smoothing: more than of white noise, once pixels are mixed."""
+"""How much noise survives smoothing: demosaicing, denoising and stripes all leave more."""
 
 from collections.abc import Sequence
 
@@ -16,9 +16,12 @@ _LEAST_SAMPLES = 200
 
 
 def measure_pooling(
-    frames: Sequence[Image], profile: Profile, noise: SpatialNoise
+    frames: Sequence[Image], profile: Profile, noise: SpatialNoise, stripes: FloatArray
 ) -> tuple[Pooling, ...]:
-    """From the difference of two frames, which holds no scene, so it need not be flat."""
+    """From the difference of two frames, which holds no scene, so it need not be flat.
+
+    That misses fixed `stripes`: per channel, their variance as a share of a pixel's.
+    """
     height, width = (length // (2 if profile.bayer else 1) for length in frames[0].shape[:2])
     side = min(_SIDE, height, width) // 4 * 4
     crops = cut([frames[0], frames[-1]], profile, spread(height, width, side, _CROPS), side)
@@ -42,7 +45,7 @@ def measure_pooling(
     steepness = ((_gradients(scenes[-1], SCALES[-1]) / deviations) ** 2).sum(axis=(0, 3))
     usable &= steepness <= np.quantile(steepness[usable], 0.6)
     return tuple(
-        _pooling((_gradients(level, scale) / deviations)[:, usable] / scale.noise_gain**0.5)
+        _pooling((_gradients(level, scale) / deviations)[:, usable], scale, stripes)
         for scale, level in zip(SCALES, differences, strict=True)
     )
 
@@ -54,16 +57,16 @@ def _gradients(level: FloatArray, scale: Scale) -> FloatArray:
     return np.array([np.atleast_3d(cv2.sepFilter2D(level, -1, *t))[::step, ::step] for t in taps])
 
 
-def _pooling(samples: FloatArray) -> Pooling:
+def _pooling(samples: FloatArray, scale: Scale, stripes: FloatArray) -> Pooling:
     """From `(2, samples, channels)`. Row or column noise makes one direction worse: take that."""
     energy = (samples**2).sum(axis=(0, 2))
     samples = samples[:, energy <= 12 * np.median(energy)].astype(float)  # Blinking pixels.
     covariance = max((each.T @ each / len(each) for each in samples), key=np.trace)
-    gains = np.diag(covariance).clip(0.05, 1e4)
-    correlations = (
-        0.99 * covariance / np.sqrt(np.outer(*[np.maximum(gains, np.diag(covariance))] * 2))
-    )
+    # Smoothing along a stripe does not weaken it.
+    covariance += np.diag(stripes) * np.sum(scale.full_size.sum(axis=0) ** 2)
+    gains = np.maximum(np.diag(covariance) / scale.noise_gain, 0.05)
+    correlations = 0.99 * covariance / (scale.noise_gain * np.sqrt(np.outer(gains, gains)))
     return Pooling(
-        gains=tuple(gains.round(4)),
+        gains=tuple(gains.clip(max=1e6).round(4)),
         correlations=tuple(correlations[np.triu_indices(3, 1)].round(4)) if len(gains) == 3 else (),
     )

@@ -49,7 +49,7 @@ def measure_spatial(
     brightness = levels[:, whole].mean(axis=0)
     if tilt := _tilt(scores, brightness):
         scores /= np.interp(brightness, tilt.levels, tilt.factors)[:, None]
-    pooling = measure_pooling(frames, profile, noise)
+    pooling = measure_pooling(frames, profile, noise, _stripes(tiles, spatial, usable))
     return noise.replace(tilt=tilt, tail=_tail(scores), pooling=pooling)
 
 
@@ -71,6 +71,18 @@ def _ratios(
         tuple(channel[rows].mean(axis=0).round(4))
         for channel, rows in zip(ratios, usable, strict=True)
     )
+
+
+def _stripes(tiles: FloatArray, spatial: FloatArray, usable: BoolArray) -> FloatArray:
+    """Per channel, the share of the `spatial` variance that is fixed to whole columns or rows."""
+    scene = tiles.mean(axis=0)
+    columns, rows = (
+        (line[..., 2:] - line[..., :-2]).var(axis=-1) / 2
+        for line in (scene.mean(axis=-2), scene.mean(axis=-1))
+    )
+    # All other noise is alike both ways, and cancels.
+    shares = (columns - rows) / np.maximum(spatial, 1e-20)
+    return np.abs([np.median(each[kept]) for each, kept in zip(shares, usable, strict=True)])
 
 
 def _fit_channel(

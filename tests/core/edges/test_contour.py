@@ -11,7 +11,7 @@ from tests.edge_scenes import (
     calibrated_ratios,
     f_score,
 )
-from tests.simulation import SimulatedCamera
+from tests.simulation import SimulatedCamera, chart_scene
 
 Y, X = np.mgrid[:200, :260]
 
@@ -47,6 +47,18 @@ def test_so_they_do_on_processed_cameras(camera):
     assert (
         max(calibrated_ratios(CAMERAS[camera], ["contour"], frames=6, tests=2, size=(480, 360))) < 1
     )
+
+
+def test_and_on_a_sensor_with_striped_columns():
+    rng = np.random.default_rng(0)
+    stripes = rng.normal(0, 1.5, 640)
+
+    def capture(light):
+        return np.rint(light + stripes + rng.normal(0, 3, light.shape)).astype(np.uint8)
+
+    light = 20 + 200 * chart_scene()[0].mean(axis=2)
+    profile = nb.calibrate([capture(light) for _ in range(6)])
+    assert nb.detect_edges(capture(np.full(light.shape, 90)), profile).significant.mean() < 0.01
 
 
 def test_and_on_a_real_one(data):

@@ -1,9 +1,11 @@
 import cv2
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import noisebench as nb
-from noisebench.edges import allowance
+from noisebench.edges import METHODS, allowance, score_edges
 from noisebench.measure.spatial import measure_spatial
 from tests.simulation import SimulatedCamera, chart_scene
 
@@ -61,6 +63,23 @@ def test_hot_pixels_do_not_blind_the_detector():
     levels, spoiled = [[60, 60, 60]], TRUE_PROFILE.replace(spatial=noise)
     allowances = [allowance(each, levels, confidence=0.999) for each in (spoiled, TRUE_PROFILE)]
     np.testing.assert_allclose(*allowances, rtol=0.15)
+
+
+@given(
+    st.integers(20, 150),
+    st.integers(20, 150),
+    st.sampled_from([0, 0.2, 3, 80]),
+    st.sampled_from([0, 2, 120, 255]),
+    st.sampled_from([0, 40]),
+    st.sampled_from([np.uint8, np.float32]),
+)
+def test_odd_frames_give_a_usable_profile(height, width, noise, level, texture, dtype):
+    rng = np.random.default_rng(height)
+    scene = level + rng.normal(0, texture, (height, width, 3))
+    frames = list((scene + rng.normal(0, noise, (2, *scene.shape))).clip(0, 255).astype(dtype))
+    profile = TRUE_PROFILE.replace(spatial=measure_spatial(frames, TRUE_PROFILE, None))
+    for method in METHODS:
+        assert np.isfinite(score_edges(frames[0], profile, method=method).measure(0.999)).all()
 
 
 def test_nothing_is_claimed_of_tiny_or_clipped_frames():
