@@ -96,7 +96,7 @@ class ContourScore(EdgeScore):
 def allowance(profile: Profile, levels: FloatArray, rate: float) -> FloatArray:
     """The faintest long step in one channel that is significant on a plain surface, DN."""
     count = len(profile.channels)
-    variances = np.stack([spatial_variance(profile, levels, c) for c in range(count)], axis=-1)
+    variances = np.stack([_pixel_noise(profile, levels, c) for c in range(count)], axis=-1)
     gains, _ = _gradient_noise(profile)[-1]
     gradients = variances * (gains[[0, 1, 1, 2]] if profile.bayer else gains)
     return _limit(SCALES[-1], gradients, len(gains), rate)
@@ -125,9 +125,19 @@ def _banding(variance: FloatArray, step: float) -> FloatArray:
     return np.asarray(2 * np.maximum(step**2 - 2 * variance.mean(axis=0), 0))
 
 
+def _pixel_noise(profile: Profile, levels: FloatArray, channel: int) -> FloatArray:
+    """The variance that gradients are held to, DN²."""
+    variance = spatial_variance(profile, levels, channel)
+    if profile.is_linear:
+        return variance
+    # In a tone curve's toe, noise comes as rare bright specks: allow for the level that they reach.
+    reached = levels + 2 * np.sqrt(variance)[..., None]
+    return np.maximum(variance, spatial_variance(profile, reached, channel))
+
+
 @lru_cache(maxsize=8)
 def _noise_table(profile: Profile, white: float) -> Table:
-    values = tabulate(profile, white, partial(spatial_variance, profile)).values
+    values = tabulate(profile, white, partial(_pixel_noise, profile)).values
     if profile.bayer:
         values = np.stack([values[0], (values[1] + values[2]) / 2, values[3]])
     return Table(values, white)

@@ -26,7 +26,8 @@ _SHADING_LEFT = 0.7, 0.2, 0.2
 _NOISE_TEXTURE = {1: 0.32, 3: 1.63}  # By channels, what `_texture` reads on noise alone.
 _TEXTURE_ONSET = 1.3
 _TEXTURE_WEIGHT = 4.0
-_MOST_TEXTURE = 0.08  # As a step, in shares of the brightness: bold detail is never texture.
+_MOST_TEXTURE = 0.05  # As a step, in shares of the brightness: bold detail is never texture.
+_WRONG_PROFILE = 4.0  # But this factor is allowed anywhere, in case the noise is underestimated.
 
 _MASKING = 0.006  # Of an edge's power, spread around it. Hides sharpening halos and JPEG ringing.
 _FAINTEST = 0.04  # Of the contrast of the picture's bold edges...
@@ -90,10 +91,9 @@ class Surround:
         bold = np.quantile(steps[::3, ::3], 0.98) ** 0.5 / max(brightness.mean(), 1e-12)
         faintest = np.float32(np.clip(_FAINTEST * bold, *_FAINTEST_RANGE)) * brightness
         most = (_MOST_TEXTURE * middle.step_response * brightness) ** 2 * sensitivities[0]
+        most = np.maximum(most / channels, _WRONG_PROFILE)
         return cls(
-            texture=_spread(
-                np.minimum(_texture(energies[0].tensor, channels), 20 + most / channels), 0.8
-            ),
+            texture=_spread(np.minimum(_texture(energies[0].tensor, channels), most), 0.8),
             step=banding + faintest**2 + _MASKING * _spread(steps, 1.2),
             slope=(slopes**2).sum(axis=0) / channels,
             # A sharp edge has twice the power at the middle scale, a blurred one just as much.
