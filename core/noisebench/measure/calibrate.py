@@ -120,10 +120,19 @@ def _run(
         if seen < _LEAST_BEFORE_LOSS:
             raise
         message = f"The source was lost after {seen} frames. The profile rests on those."
-        loss = finding("source lost", seen, message, "warning")
-        profile = calibration.profile(dropped=dropped())
-        return profile.replace(findings=(*profile.findings, loss))
-    return calibration.profile(dropped=dropped())
+        return _warned(calibration.profile(dropped=dropped()), "source lost", seen, message)
+    profile = calibration.profile(dropped=dropped())
+    if is_open_ended and (used := profile.capture.frames) < LEAST_LIVE_FRAMES:
+        message = (
+            f"The run ended with only {used} usable frames out of {seen}. The profile rests on "
+            "those, which is too few to rule out every fault."
+        )
+        return _warned(profile, "few frames", used, message)
+    return profile
+
+
+def _warned(profile: Profile, kind: str, value: float, message: str) -> Profile:
+    return profile.replace(findings=(*profile.findings, finding(kind, value, message, "warning")))
 
 
 def _check_arguments(frames: object, count: object, chart: object) -> None:

@@ -1,6 +1,5 @@
 """One measurement: frames go in, and snapshots and a Profile come out."""
 
-from collections import OrderedDict
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -9,14 +8,14 @@ import numpy as np
 from noisebench.chart import Chart, find_chart, follow_chart
 from noisebench.errors import MeasurementError
 from noisebench.image.arrays import FloatArray, Image, as_image
-from noisebench.image.channels import channel_names, refuse_undeclared_mosaic
-from noisebench.image.encoding import Encoding, infer_white
+from noisebench.image.channels import channel_names
+from noisebench.image.encoding import Encoding
 from noisebench.measure.accumulate.view import View
 from noisebench.measure.blas import one_blas_thread
-from noisebench.measure.guards.findings import Tally
 from noisebench.measure.guards.pixels import Pixels
+from noisebench.measure.guards.tally import Tally
 from noisebench.measure.guards.watch import MAX_SHAKE, Change
-from noisebench.measure.result import build_profile, refuse_clipped
+from noisebench.measure.result import build_profile
 from noisebench.measure.sensor import with_sensor_figures
 from noisebench.measure.spatial import measure_spatial
 from noisebench.model.capture import Capture
@@ -31,10 +30,9 @@ LEAST_LIVE_FRAMES = 32
 
 _SETTLING = 3  # Frames that must agree on a new position.
 _PATIENCE = 30  # Frames after which whatever entered the view is part of the scene.
-_LEAST_VIEW = 8  # A position that was held for fewer frames is not trusted.
+_LEAST_VIEW = 6  # A position that was held for fewer frames is not trusted.
 _SMALL_SHARE = 0.06  # Of the tiles.
 _KEPT_VIEWS = 4
-_REMEMBERED_FRAMES = 1024
 _GAP = 1000  # Frames after which no denoiser remembers anything.
 
 
@@ -74,9 +72,9 @@ class Calibration:
         self._chart_was_given = chart is not None
         self._view: View | None = None
         self._previous: View | None = None  # An earlier view, in case the last is too short.
+        self._paused: View | None = None  # A view that something covered. It may come back.
         self._earlier: list[Pixels] = []
         self._tally = Tally()
-        self._fingerprints: OrderedDict[int, None] = OrderedDict()
         self._changes: list[Change] = []  # Of the frames left out since the last one in use.
         self._retries = 0  # Views in a row that the scene did not hold still for.
         self._time = 0
@@ -91,19 +89,21 @@ class Calibration:
         frame = as_image(frame)
         view = self._view or self._first_view(frame)
         _refuse_other_format(frame, view.whole_frames[0], self._tally.seen + 1)
-        self._tally.seen += 1
         sample = view.tiles.sample(frame)
-        if self._is_repeat(sample):
-            self._tally.repeated += 1
+        if not self._tally.is_new(sample):
             return
         self._time += 1
+        if self._longest(view) is not view and self._resume(frame):
+            return
         change = view.watch.inspect(frame, sample) if view.frames else None
         # Leaving frames out cannot help against a small thing that never holds still.
         is_restless = view.frames < 2 or view.watch.ignored.any()
         if change is None or (is_restless and view.watch.ignore(change.tiles, most=_SMALL_SHARE)):
             self._changes.clear()
             view.add(frame, sample, self._time)
-        else:
+            if view.frames >= _PATIENCE:
+                self._paused = None
+        elif self._longest(view) is not view or not self._resume(frame):
             self._leave_out(view, frame, change)
 
     def interrupt(self) -> None:
@@ -113,17 +113,15 @@ class Calibration:
     @one_blas_thread
     def snapshot(self, *, dropped: int = 0) -> Snapshot:
         """The state so far. It never raises, and changes nothing."""
-        frames, seen = self._frames, self._tally.seen
+        frames, seen, chart = self._frames, self._tally.seen, self._chart
         try:
             profile = self._measure(dropped, thorough=False)
         except MeasurementError as error:
-            findings, refusal = tuple(self._tally.findings()), str(error) if seen > 1 else None
-            return Snapshot(frames, seen, self._chart, None, findings, refusal)
+            findings = tuple(self._tally.findings(self._held))
+            return Snapshot(frames, seen, chart, None, findings, str(error) if seen > 1 else None)
         precision = profile.precision
         enough = frames >= LEAST_LIVE_FRAMES and (precision or 0) <= TARGET_PRECISION
-        return Snapshot(
-            frames, seen, self._chart, profile, profile.findings, None, precision, enough
-        )
+        return Snapshot(frames, seen, chart, profile, profile.findings, None, precision, enough)
 
     @one_blas_thread
     def profile(self, *, dropped: int = 0) -> Profile:
@@ -136,70 +134,75 @@ class Calibration:
         return with_sensor_figures(profile.replace(spatial=spatial))
 
     @property
+    def _held(self) -> int:
+        """Frames of the view that is not yet among the earlier ones."""
+        return self._longest(self._view).frames if self._view else 0
+
+    @property
     def _frames(self) -> int:
-        current = self._view.frames if self._view else 0
-        return current + sum(view.sums.frames for view in self._earlier)
+        return self._held + sum(view.sums.frames for view in self._earlier)
+
+    def _longest(self, view: View) -> View:
+        """The current `view`, or the paused one if that has more frames."""
+        return self._paused if self._paused and self._paused.frames > view.frames else view
 
     def _first_view(self, frame: Image) -> View:
         channel_names(frame, self._encoding.bayer)
-        refuse_undeclared_mosaic(frame, self._encoding.bayer)
+        self._encoding.refuse_contradiction(frame)
         if frame.dtype == np.uint8 and self._encoding.white_level is None:
             self._encoding = self._encoding.override(white_level=255)
         self._chart = self._chart or find_chart(frame, bayer=self._encoding.bayer)
         self._view = View(frame, self._encoding, self._chart, lossy=bool(self._capture.compression))
         return self._view
 
-    def _is_repeat(self, sample: Image) -> bool:
-        """Also of an older frame: a driver's ring of buffers, or a looped clip, brings those."""
-        fingerprint = hash(sample[:, :, ::4].tobytes())
-        if fingerprint in self._fingerprints:
-            return True
-        self._fingerprints[fingerprint] = None
-        if len(self._fingerprints) > _REMEMBERED_FRAMES:
-            self._fingerprints.popitem(last=False)
-        return False
+    def _resume(self, frame: Image) -> bool:
+        """Go back to the paused view if `frame` shows it: the hand has left."""
+        view = self._paused
+        if view is None or view.watch.inspect(frame, sample := view.tiles.sample(frame)):
+            return False
+        self._view, self._chart, self._paused, self._retries = view, view.chart, None, 0
+        self._changes.clear()
+        self._tally.remember(sample)
+        view.add(frame, sample, self._time)
+        return True
 
     def _leave_out(self, view: View, frame: Image, change: Change) -> None:
         """Count a frame that shows something else, and start anew if that has come to stay."""
-        tally = self._tally
         self._changes = [*self._changes[-_PATIENCE:], change]
         if change.shift is not None:
-            tally.moved += 1
-            tally.largest_bump = max(tally.largest_bump, float(np.hypot(*change.shift)))
+            self._tally.count_move(change.distance)
             shifts = [c.shift for c in self._changes[-_SETTLING:] if c.shift is not None]
             if len(shifts) == _SETTLING and np.ptp(shifts, axis=0).max() < MAX_SHAKE:
-                tally.moved -= 1
-                tally.bumps += 1
+                is_jolt = view.frames >= _LEAST_VIEW and change.distance > 2 * MAX_SHAKE
+                self._tally.count_new_position(is_jolt=is_jolt)
                 self._start_anew(view, frame, change.shift)
-            return
-        tally.occluded += 1
-        if len(self._changes) >= np.clip(view.frames, _SETTLING, _PATIENCE):
+        elif len(self._changes) >= np.clip(view.frames // 2, _SETTLING, _PATIENCE):
             restless = np.any([change.tiles for change in self._changes], axis=0)
             # If starting anew does not help either, measure around whatever keeps moving.
             if self._retries >= 3 and view.frames < _LEAST_VIEW and view.watch.ignore(restless):
                 self._changes.clear()
             else:
-                tally.occluded -= 1
                 self._start_anew(view, frame, None)
 
     def _start_anew(self, old: View, frame: Image, shift: FloatArray | None) -> None:
         # If the scene changed early on, the first frames may be the ones that held the hand.
         if old.frames >= (_PATIENCE if shift is None else _LEAST_VIEW):
             self._previous = old
+            self._tally.retired += old.frames
             self._earlier.append(old.pixels(thorough=False))
             self._earlier.sort(key=lambda view: -view.sums.frames)
             del self._earlier[_KEPT_VIEWS:]
-        elif shift is None:
-            self._tally.occluded += old.frames
-        else:
+        elif shift is not None:
             self._tally.moved += old.frames
+        elif old.frames >= _LEAST_VIEW:
+            self._paused = self._longest(old)
         self._retries = self._retries + 1 if old.frames < _LEAST_VIEW else 0
         if shift is not None or not self._chart_was_given:
             self._chart = self._chart_in(frame, shift)
         self._view = View(frame, self._encoding, self._chart, lossy=bool(self._capture.compression))
         self._changes.clear()
         sample = self._view.tiles.sample(frame)
-        self._is_repeat(sample)
+        self._tally.remember(sample)
         self._view.add(frame, sample, self._time)
 
     def _chart_in(self, frame: Image, shift: FloatArray | None) -> Chart | None:
@@ -214,32 +217,25 @@ class Calibration:
         if view.frames >= (_LEAST_VIEW if views else 2):
             views.append(view.pixels(thorough=thorough and not views))
         frames = sum(pixels.sums.frames for pixels in views)
-        first = view.whole_frames[0]
         capture = self._capture.replace(
-            size=first.shape[1::-1],
+            size=view.whole_frames[0].shape[1::-1],
             frames=frames,
             rejected=self._tally.seen - frames,
             dropped=dropped,
         )
-        refuse_clipped(first, views[0].sums)
-        channels = channel_names(first, self._encoding.bayer)
-        findings = self._tally.findings(max(pixels.restless for pixels in views))
-        return build_profile(
-            views, channels, self._encoding, view.range, capture, self._chart, findings
-        )
+        findings = self._tally.findings(view.frames, max(pixels.restless for pixels in views))
+        return build_profile(views, view, self._encoding, capture, findings)
 
     def _trusted_view(self) -> View:
-        """The current view, unless what became of the frames rules a result out."""
-        tally, frames = self._tally, self._frames
-        distinct = tally.seen - tally.repeated
-        if self._view is None or tally.seen < 2:
+        """The view to measure, unless what became of the frames rules a result out."""
+        view, tally = self._view and self._longest(self._view), self._tally
+        if view is None or tally.seen < 2:
             raise MeasurementError(
                 f"Temporal noise needs at least two frames, and {tally.seen} came. Give more "
                 "frames of the same scene, or use `estimate` for a single image."
             )
-        if distinct < 2:
-            first = self._view.whole_frames[0]
-            if first.min() >= (self._encoding.white_level or infer_white(first)):
+        if tally.distinct < 2:
+            if view.whole_frames[0].min() >= view.range.white:
                 raise MeasurementError(
                     "The picture is blown out: every pixel is clipped at white. "
                     "Shorten the exposure and measure again."
@@ -248,13 +244,8 @@ class Calibration:
                 f"All {tally.seen} frames are identical, so they show no noise: the source is "
                 "frozen, or one image was copied. Capture each frame afresh."
             )
-        if frames < max(2, min(24, distinct * 0.45)) or tally.bumps > 1 + frames / 40:
-            how = f"by up to {tally.largest_bump:.0f} px" if tally.largest_bump else "or changes"
-            raise MeasurementError(
-                f"The scene moves {how} from frame to frame, and motion cannot be told from noise. "
-                "Fix the camera on a tripod, keep the scene still, and measure again."
-            )
-        return self._view
+        tally.refuse_motion(self._frames)
+        return view
 
 
 def describe(source: Source) -> Capture:

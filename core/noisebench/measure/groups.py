@@ -26,7 +26,8 @@ class Pool:
             return np.concatenate(arrays, axis=-1)
 
         self._step = step
-        self._differences = max(views, key=lambda view: view.sums.frames).differences
+        longest = max(views, key=lambda view: view.sums.frames)
+        self._differences, self._frames = longest.differences, longest.sums.frames
         self._level = joined([view.level for view in views])
         self._key = joined([view.key for view in views])
         self._variance = joined([view.variance for view in views])
@@ -46,6 +47,7 @@ class Pool:
         bins = level_bins(
             key, key[use].min(), key[use].max(), min(LEVEL_BINS, 1 + int(use.sum()) // 16)
         )
+        bins = self._without_strays(channel, bins, use)
         weight, level, variance = self._pooled(channel, bins, use, self._level[channel])
         return [
             Point(level=x, variance=v, error=v / np.sqrt(w))
@@ -108,6 +110,21 @@ class Pool:
             )
             for index in range(NO_PATCH)
         ]
+
+    def _without_strays(self, channel: int, bins: IntArray, use: BoolArray) -> IntArray:
+        """Join each thin bin to a full one from which noise alone may have sent its pixels.
+
+        Behind a tone curve, the pixels that came out darkest are also those that varied most.
+        """
+        count = np.bincount(bins, use)
+        level, variance = (
+            np.bincount(bins, use * values[channel]) / np.maximum(count, 1)
+            for values in (self._level, self._variance)
+        )
+        near = np.square(level[:, None] - level) < 16 * variance / self._frames
+        fullest = np.argmax(near * count, axis=1)
+        is_stray = near.any(axis=1) & (count < count[fullest] / 8)
+        return np.asarray(np.where(is_stray, fullest, np.arange(len(count)))[bins])
 
     def _pooled(
         self, channel: int, groups: IntArray, use: BoolArray, *levels: FloatArray

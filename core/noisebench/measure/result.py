@@ -6,17 +6,22 @@ from operator import add
 
 import numpy as np
 
-from noisebench.chart.layout import Chart
 from noisebench.errors import MeasurementError
 from noisebench.image.arrays import Image
-from noisebench.image.channels import RGB
+from noisebench.image.channels import RGB, channel_names
 from noisebench.image.encoding import Encoding, sample_rows
-from noisebench.measure.accumulate.sums import FEW_FRAMES, Range, Sums
+from noisebench.measure.accumulate.sums import FEW_FRAMES, Sums
+from noisebench.measure.accumulate.view import View
 from noisebench.measure.fit import fit_points
 from noisebench.measure.groups import Pool
-from noisebench.measure.guards.findings import bench_findings, profile_findings
+from noisebench.measure.guards.findings import (
+    bench_findings,
+    finding,
+    light_findings,
+    profile_findings,
+)
 from noisebench.measure.guards.pixels import Pixels
-from noisebench.measure.guards.steadiness import refuse_changing_gain
+from noisebench.measure.guards.steadiness import gain_drift
 from noisebench.measure.precision import precision
 from noisebench.model.capture import Capture
 from noisebench.model.findings import Finding
@@ -26,15 +31,18 @@ from noisebench.model.profile import Profile
 
 def build_profile(
     views: Sequence[Pixels],
-    channels: tuple[str, ...],
+    latest: View,
     encoding: Encoding,
-    levels: Range,
     capture: Capture,
-    chart: Chart | None,
     findings: Iterable[Finding],
 ) -> Profile:
     """The profile of `views`, or a `MeasurementError` if they cannot be trusted."""
-    _refuse_shaken(max(views, key=lambda view: view.sums.frames))
+    frame, levels, chart = latest.whole_frames[0], latest.range, latest.chart
+    channels = channel_names(frame, encoding.bayer)
+    longest = max(views, key=lambda view: view.sums.frames)
+    blown = _blown_share(frame, longest.sums)
+    _refuse_clipped(blown, longest.sums)
+    _refuse_shaken(longest)
     total = reduce(add, (view.sums.bench for view in views))
     bench = total * (1 / sum(view.sums.frames for view in views))
     pool = Pool(views, levels.step)
@@ -65,18 +73,31 @@ def build_profile(
         ),
         patches=() if chart is None else tuple(pool.patches(chart)),
     )
-    found = (*findings, *bench_findings(bench, views), *profile_findings(profile, bench))
-    lossy = any(finding.kind == "compression" for finding in found)
-    refuse_changing_gain(profile, views, bench, lossy=lossy)
-    return profile.replace(findings=found, precision=precision(profile))
+    found = [*findings, *light_findings(profile, bench, views)]
+    found += [*bench_findings(bench, views, blown), *profile_findings(profile, bench)]
+    lossy = any(each.kind == "compression" for each in found)
+    if drift := gain_drift(profile, views, bench, lossy=lossy):
+        message = (
+            f"The noise changed by {drift:.1%} along with the brightness, as when the camera's "
+            "gain drifts. The profile is the average, and its intervals are wider for it."
+        )
+        found.append(finding("gain drift", drift, message, "warning"))
+        profile = profile.replace(noise=tuple(each.widened(drift / 12**0.5) for each in noise))
+    return profile.replace(findings=tuple(found), precision=precision(profile))
 
 
-def refuse_clipped(frame: Image, sums: Sums) -> None:
-    """What is left of a blown-out or black picture is too little to speak for the camera."""
+def _blown_share(frame: Image, sums: Sums) -> float:
+    """The tiles favor whatever is not clipped, so the share of the area comes from the frame."""
+    if not (sums.high > sums.frames / 2).any():
+        return 0.0
     rows = sample_rows(frame)
-    # The tiles favor whatever is not clipped, so the share of the area comes from the frame.
-    area = float((rows >= np.nanmax(rows)).mean()) if sums.high.mean() > sums.frames / 5 else 0
-    white, black = max(area, float((sums.high > 0).mean())), float((sums.low > 0).mean())
+    return float((rows >= np.nanmax(rows)).mean())
+
+
+def _refuse_clipped(blown: float, sums: Sums) -> None:
+    """What is left of a blown-out or black picture is too little to speak for the camera."""
+    white = max(blown * (sums.high.mean() > sums.frames / 5), float((sums.high > 0).mean()))
+    black = float((sums.low > 0).mean())
     if white > 0.8 or black > 0.95:
         state, remedy = ("blown out", "Shorten") if white > 0.8 else ("black", "Lengthen")
         raise MeasurementError(

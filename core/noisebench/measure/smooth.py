@@ -11,11 +11,11 @@ from itertools import product
 import numpy as np
 
 from noisebench.image.arrays import FloatArray
+from noisebench.measure.power_law import PowerLaw
 from noisebench.model.curve import TINT_SIDE, Curve
 
 _KNOTS = np.linspace(0, 1, 65) ** 2
 _AMPLITUDES, _LENGTHS, _SCATTERS = (0.003, 0.03, 0.15, 0.8), (0.15, 0.4, 1.0), (0, 0.01, 0.03, 0.1)
-_USUAL_SHAPES = (2.2, 0), (2.4, 0.055), (1 / 0.45, 0.099), (2, 0)  # Gamma, sRGB, BT.709, root.
 _TINT_LENGTH = 0.8
 _REACH = 0.04  # Of the range: the process is followed this far past the measured levels.
 _CHOICE_ERROR = 0.003  # The law and the stiffness were chosen by the same points.
@@ -39,7 +39,7 @@ def fit_curve(
 ) -> Curve:
     """The curve through points with the relative standard errors `error`."""
     x = level / white
-    law = _PowerLaw.fit(x, variance, error, step)
+    law = PowerLaw.fit(x, variance, error, white=white, step=step)
     residual = np.log(variance) + error**2 / 2 - law(x)
     choices = list(product(_AMPLITUDES, _LENGTHS, _SCATTERS))
     shapes = {length: _along(x, x, length) for length in _LENGTHS}
@@ -68,7 +68,7 @@ def fit_tinted_curve(colors: Colors, *, white: float, step: float) -> Curve | No
         return None
     rgb, error = colors.levels / white, colors.errors
     x = rgb[:, colors.channel]
-    law = _PowerLaw.fit(x, colors.variances, np.hypot(error, 0.1), step)
+    law = PowerLaw.fit(x, colors.variances, np.hypot(error, 0.1), white=white, step=step)
     residual = np.log(colors.variances) + error**2 / 2 - law(x)
     own, tint = _trend(x, x) + 0.5**2 * _along(x, x, 0.5), _between(rgb, rgb)
     choices = list(product((0, 0.3, 1), (0.01, 0.04, 0.1)))
@@ -94,48 +94,8 @@ def fit_tinted_curve(colors: Colors, *, white: float, step: float) -> Curve | No
     return curve.replace(tints=np.exp(tints).round(4).clip(1e-4).tolist())
 
 
-@dataclass(frozen=True)
-class _PowerLaw:
-    """Photon and read noise behind the curve x = light^(1/gamma) - offset, then rounding."""
-
-    gamma: float
-    offset: float
-    photons: float
-    read: float
-    rounding: float
-
-    @classmethod
-    def fit(
-        cls, x: FloatArray, variance: FloatArray, error: FloatArray, step: float
-    ) -> "_PowerLaw":
-        # The offsets are those of video range, of a pure power and of sRGB.
-        shapes = np.array([*_USUAL_SHAPES, *product(np.arange(1, 3.01, 0.05), (-0.063, 0, 0.055))])
-        rounding = min(step**2 / 12, variance.min() / 2)
-        weight = 1 / (variance * np.hypot(error, 0.001))
-        terms = _terms(x, shapes[:, :1], shapes[:, 1:]) * weight[:, None]
-        target = (variance - rounding) * weight
-        both = (np.linalg.pinv(terms.swapaxes(1, 2) @ terms) @ (target @ terms)[..., None])[..., 0]
-        photons_only = target @ terms / np.square(terms).sum(axis=1) * (1, 0)
-        amounts = np.where((both >= 0).all(axis=1, keepdims=True), both, photons_only)
-        misfit = np.square((terms @ amounts[..., None])[..., 0] - target).sum(axis=1)
-        misfit[len(_USUAL_SHAPES) :] += 8  # Another shape must fit clearly better.
-        best = np.argmin(misfit)
-        (gamma, offset), (photons, read) = shapes[best], amounts[best]
-        return cls(gamma, offset, photons, read, rounding)
-
-    def __call__(self, x: FloatArray) -> FloatArray:
-        """The logarithm of the variance."""
-        terms = _terms(x, self.gamma, self.offset)
-        return np.asarray(np.log(terms @ (self.photons, self.read) + self.rounding))
-
-
-def _terms(x: FloatArray, gamma: FloatArray | float, offset: FloatArray | float) -> FloatArray:
-    coded = np.maximum(x + offset, 0.01)
-    return np.stack([coded ** (2 - gamma), coded ** (2 - 2 * gamma)], axis=-1)
-
-
 def _tabulated(
-    law: _PowerLaw, inside: FloatArray, residual: FloatArray, doubt: FloatArray, white: float
+    law: PowerLaw, inside: FloatArray, residual: FloatArray, doubt: FloatArray, white: float
 ) -> Curve:
     """The curve at the knots. `inside` holds for each the nearest level that the fit reaches."""
     beyond = np.clip(law(_KNOTS) - law(inside), -_FURTHEST, _FURTHEST)

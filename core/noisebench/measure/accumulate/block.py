@@ -1,5 +1,6 @@
 """Some tens of frames, reduced to sums that hold the camera's noise and nothing else."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +10,7 @@ from noisebench.measure.accumulate.sums import FEW_FRAMES, Bench, Range, Sums
 from noisebench.measure.accumulate.tiles import Tiles
 from noisebench.measure.guards import changes as shared
 from noisebench.measure.guards.clipping import count_clipped
-from noisebench.measure.guards.likeness import likeness
+from noisebench.measure.guards.likeness import likeness, smooth_changes
 from noisebench.measure.guards.memory import frame_correlation, settling_frames
 
 _LIKENESS_VALUES = 200_000
@@ -58,8 +59,10 @@ def reduce_block(
     ordinary = (squares <= typical * (8 + 40 / basis.shape[1])) & (low + high == 0)
     scale = ordinary / (np.sqrt(typical) + _TINY) * (typical > 0)
     roughness = (mean.var(axis=(2, 3), keepdims=True) / (typical + _TINY)).min(axis=0).ravel()
-    flat = np.argsort(roughness)[: max(4, len(roughness) // 2)]
     by_tile, stride = _by_tile(noise), scale.size // _MEMORY_VALUES | 1
+    products = np.vecdot(by_tile[..., side:], by_tile[..., :-side]).sum(axis=0, dtype=float)
+    disturbed = smooth_changes(squares.astype(float), products, basis.shape[1])[1]
+    flat = np.lexsort((roughness, disturbed))[: max(4, len(roughness) // 2)]
     sparse = by_tile[..., ::stride][:, :, flat] * _by_tile(scale)[:, flat, ::stride]
     correlation = frame_correlation(sparse.reshape(frames, -1), basis, times)
     memory = float(np.diagonal(correlation, 1).max())
@@ -90,7 +93,7 @@ def reduce_block(
         frames=frames,
         levels=(mean.astype(float) + steadied.offset) * frames,
         squares=squares.astype(float),
-        products=np.vecdot(by_tile[..., side:], by_tile[..., :-side]).sum(axis=0, dtype=float),
+        products=products,
         divisor=divisor,
         freedom=divisor**2 / float(np.square(passed).sum()),
         steps=steps,
@@ -116,7 +119,10 @@ def _steady(
     shake = shared.shake_power(motion, patterns)
     light = shared.without_shifts(rows, motion) if shake else rows
     bands = shared.band_power(
-        light, shared.off_edges(row_signal) if shake else row_signal, tiles.bands, lag=1
+        _without_trend(light),
+        shared.off_edges(row_signal) if shake else row_signal,
+        tiles.bands,
+        lag=1,
     )
     brightness = light.mean(axis=(1, 2, 3), dtype=float) / side + level.mean()
 
@@ -125,19 +131,35 @@ def _steady(
         shared.remove_common_light(changes, level, lit & alive)
         rows = _row_sums(changes)
     basis = shared.quiet_courses(changes, rows, motion, len(np.unique(tiles.bands)) * side)
+    noise = _within(basis, changes)
+    squares = _squares(noise)
+    if (
+        frames > FEW_FRAMES
+        and (fewer := shared.without_fading(basis, noise, squares, level)) is not basis
+    ):
+        basis, noise = fewer, _within(fewer, noise)
+        squares = _squares(noise)
     kept = basis.shape[1]
-    offset: FloatArray | float = 0.0
-    if kept < frames - 1:
-        offset = np.tensordot(np.square(basis).sum(axis=1) / kept, changes, 1)
-        changes, rows = (np.tensordot(basis @ basis.T, each, 1) for each in (changes, rows))
-    squares = _squares(changes)
+    offset = 0.0 if noise is changes else np.tensordot(np.square(basis).sum(1) / kept, changes, 1)
     visibility = float(np.square(signal).mean() * kept / (_typical(squares).mean() + _TINY))
     if bands * visibility > 0.05:
-        left = shared.band_power(rows, row_signal, tiles.bands, lag=0) * (frames - 1) / kept
-        if left * visibility > 0.01:
-            shared.remove_bands(changes, signal, tiles.bands)
-            squares = _squares(changes)
-    return _Steadied(changes, squares, basis, offset, brightness, bands, shake, visibility)
+        left = shared.band_power(_within(basis, rows), row_signal, tiles.bands, lag=0)
+        if left * (frames - 1) / kept * visibility > 0.01:
+            shared.remove_bands(noise, signal, tiles.bands)
+            squares = _squares(noise)
+    return _Steadied(noise, squares, basis, offset, brightness, bands, shake, visibility)
+
+
+def _within(basis: FloatArray, changes: FloatArray) -> FloatArray:
+    """The part of `changes`, whose mean is 0, that follows the time courses in `basis`."""
+    is_complete = basis.shape[1] == len(basis) - 1
+    return changes if is_complete else np.tensordot(basis @ basis.T, changes, 1)
+
+
+def _without_trend(rows: FloatArray) -> FloatArray:
+    """What only grows or fades is drift, however unevenly it lies on the picture."""
+    ramp = np.linspace(-1, 1, len(rows), dtype=np.float32) * (len(rows) >= 6)
+    return rows - np.multiply.outer(ramp, np.tensordot(ramp, rows, 1) / max(float(ramp @ ramp), 1))
 
 
 def _by_tile(values: Image) -> Image:
@@ -170,12 +192,19 @@ def _flicker_and_trend(brightness: FloatArray) -> tuple[float, tuple[float, floa
     return variance / (mean**2 + 1e-30), (float(trend.min()), float(trend.max()))
 
 
+def _power_within_rows(noise: FloatArray) -> FloatArray:
+    """Per tile. Row noise is left out, since all the tiles of a row would rise and fall with it."""
+    side = math.isqrt(noise.shape[-1])
+    rows = _row_sums(noise.reshape(*noise.shape[:-1], side, side))
+    return np.asarray(np.vecdot(noise, noise) - np.vecdot(rows, rows) / side)
+
+
 def _course(
     noise: FloatArray, ordinary: BoolArray, levels: FloatArray, keep: FloatArray, passed: FloatArray
 ) -> FloatArray:
     """`Sums.course`. It leaves out frames that were spent on a shared change."""
     weight = (ordinary & (ordinary.mean(axis=2, keepdims=True) > 0.9)).astype(np.float32)
-    variance = np.array([np.vecdot(np.square(frame), weight) for frame in noise])
+    variance = np.array([_power_within_rows(frame * weight) for frame in noise])
     variance /= weight.sum(axis=2) * passed[:, None, None].clip(1e-6) + _TINY
     # Taking a course out mixes a little of every frame's noise into the others.
     mixed = np.tensordot(np.square(keep) / np.diagonal(keep)[:, None].clip(1e-6), levels, 1)

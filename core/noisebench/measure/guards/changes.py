@@ -41,6 +41,21 @@ def quiet_courses(
     return basis
 
 
+def without_fading(
+    basis: FloatArray, changes: FloatArray, squares: FloatArray, level: FloatArray
+) -> FloatArray:
+    """`basis` less the course that `changes` follow in proportion to `level`, if there is one.
+
+    A few bright cells that bleach are too small a part of the picture for `quiet_courses`.
+    """
+    pattern = (level - level.mean()).ravel()
+    pattern /= np.abs(pattern).max() + np.float32(1e-20)
+    course = basis.T @ (changes.reshape(len(changes), -1) @ pattern)
+    if np.square(course, dtype=float).sum() <= 8 * float(np.square(pattern) @ squares.ravel()):
+        return basis
+    return np.asarray(basis @ np.linalg.svd(course[:, None])[0][:, 1:], np.float32)
+
+
 def _gram(basis: FloatArray, series: FloatArray) -> FloatArray:
     """The mean outer product of `series` within `basis`, each scaled so that none dominates."""
     inside = basis.T @ series.reshape(len(series), -1)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from noisebench.image.arrays import FloatArray, Image
+from noisebench.image.arrays import BoolArray, FloatArray, Image
 
 MOST_LOST = 0.02
 """A level that lost more of its variance to clipping is left out; less is made up for."""
@@ -16,6 +16,13 @@ def variance_lost(clipped: FloatArray, variance: FloatArray, step: float) -> Flo
     """
     sigma = np.maximum(np.sqrt(variance.clip(0)), step / 2 + 1e-30)
     return np.asarray(1.8 * clipped * np.exp(-1.2 * step / sigma))
+
+
+def near_a_limit(level: FloatArray, variance: FloatArray, memory: float, white: float) -> BoolArray:
+    """Levels that may have clipped before a temporal denoiser, which hides the pile, saw them."""
+    reach = 2.5 * np.sqrt(variance * (1 + memory) / (1 - memory))
+    near = (level < reach) | (level > white - reach)
+    return np.asarray(near & (near.mean() < 0.8))  # A picture that is all shadow has no other.
 
 
 def count_clipped(stack: Image, white: float, step: float) -> tuple[FloatArray, FloatArray]:

@@ -1,7 +1,6 @@
 """Each fault of the bench or the camera in words: its size, what was done, and the remedy."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
@@ -28,6 +27,8 @@ REMEDIES = {
     "nonlinear": "To measure the sensor itself, choose raw output or turn off gamma and contrast.",
     "narrow range": "Show the camera a chart, or a scene with both dark and bright areas.",
     "dropped frames": "Choose a smaller frame size or a lower frame rate.",
+    "few frames": "Remove whatever the other findings name, and measure again.",
+    "gain drift": "Set gain, exposure and white balance to manual, and let the camera warm up.",
     "source lost": "Check the cable or the network, and measure again for more precision.",
 }
 """By the finding's kind."""
@@ -44,68 +45,40 @@ def finding(
     )
 
 
-@dataclass
-class Tally:
-    """What became of the frames that arrived."""
-
-    seen: int = 0
-    repeated: int = 0
-    occluded: int = 0
-    moved: int = 0
-    bumps: int = 0
-    largest_bump: float = 0.0
-    """Pixels."""
-
-    def findings(self, restless: float = 0.0) -> Iterator[Finding]:
-        """`restless` is the share of the measured area in which something keeps moving."""
-        if self.repeated:
-            share = self.repeated / self.seen
-            yield finding(
-                "repeated frames",
-                share,
-                f"{self.repeated} of {self.seen} frames ({share:.0%}) were exact repeats, "
-                "and were left out.",
-            )
-        if restless and not self.occluded:
-            message = f"Something moves in {restless:.1%} of the measured area, which was left out."
-            yield finding("occlusion", restless, message)
-        if self.occluded:
-            yield finding(
-                "occlusion",
-                self.occluded,
-                f"Something passed through the view in {self.occluded} of {self.seen} frames, "
-                "which were left out.",
-            )
-        if self.moved or self.bumps:
-            sequel = "went on from the new position" if self.bumps else "left those frames out"
-            yield finding(
-                "bump",
-                self.largest_bump,
-                f"The picture jumped by up to {self.largest_bump:.0f} px. The run {sequel}.",
-            )
-
-
-def bench_findings(bench: Bench, views: Sequence[Pixels]) -> Iterator[Finding]:
-    """The faults in `bench`, the mean over `views`."""
-
+def light_findings(profile: Profile, bench: Bench, views: Sequence[Pixels]) -> Iterator[Finding]:
+    """Flicker, bands and drift in `bench`, the mean over `views`."""
     freedom = sum(view.sums.freedom for view in views)
     # Few frames, or few pixels, show some shared change by chance.
     least_effect = max(_LEAST_EFFECT, max(0.02, 5 / views[0].level.size ** 0.5) / freedom**0.5)
+    scale = _level_over_light(profile, float(np.mean(views[0].sums.trend)))
 
-    def matters(power: float) -> bool:
-        return bool(power > _LEAST_LIGHT**2 and power * bench.visibility > least_effect)
+    def size_of(power: float) -> float:
+        """Rms share of the light, or 0 if that does not matter."""
+        size = scale * power**0.5
+        return size if size > _LEAST_LIGHT and power * bench.visibility > least_effect else 0
 
+    drift = max(2 * np.ptp(v.sums.trend) / (sum(v.sums.trend) + 1e-30) for v in views)
+    drifting = drift**2 / 12 if 0 < drift <= 2 else 0
     # Bands that do not fit the frame a whole number of times also move its mean a little.
-    if matters(bench.flicker) and bench.flicker > bench.bands / 4:
-        size = np.sqrt(bench.flicker)
+    if (size := size_of(bench.flicker)) and bench.flicker > bench.bands / 4:
         yield finding("flicker", size, f"The light flickers by {size:.1%} rms. That was taken out.")
-    if matters(bench.bands) and bench.bands > bench.flicker / 100:
-        size = np.sqrt(bench.bands)
+    if (size := size_of(bench.bands)) and bench.bands > (bench.flicker + drifting) / 100:
         message = f"Bands of {size:.1%} rms roll through the picture. They were taken out."
         yield finding("banding", size, message)
-    drift = max(2 * np.ptp(v.sums.trend) / (sum(v.sums.trend) + 1e-30) for v in views)
-    if 0 < drift <= 2 and matters(drift**2 / 12):
-        yield finding("drift", drift, f"The brightness drifted by {drift:.1%}. That was taken out.")
+    if size := size_of(drifting) * 12**0.5:
+        yield finding("drift", size, f"The brightness drifted by {size:.1%}. That was taken out.")
+
+
+def _level_over_light(profile: Profile, level: float) -> float:
+    """An undeclared black level makes changes of the light look small. The line shows about it."""
+    if profile.black_level is not None or not profile.is_linear:
+        return 1.0
+    black = min(-c.intercept / c.slope if c.slope > 5 * c.slope_error else 0 for c in profile.noise)
+    return level / (level - black) if 0 < black < level else 1.0
+
+
+def bench_findings(bench: Bench, views: Sequence[Pixels], blown: float) -> Iterator[Finding]:
+    """The other faults in `bench`. The share `blown` of a frame is white."""
     if shake := np.sqrt(bench.shake):
         message = f"The picture shakes by {shake:.2f} px rms. Pixels on edges were left out."
         yield finding("vibration", shake, message)
@@ -121,10 +94,10 @@ def bench_findings(bench: Bench, views: Sequence[Pixels]) -> Iterator[Finding]:
             f"{share:.2%} of the measured pixels are hot, dead or blinking. They were left out."
         )
         yield finding("hot pixels", share, message)
-    yield from _clipping(max(views, key=lambda view: view.sums.frames))
+    yield from _clipping(max(views, key=lambda view: view.sums.frames), blown)
 
 
-def _clipping(view: Pixels) -> Iterator[Finding]:
+def _clipping(view: Pixels, blown: float) -> Iterator[Finding]:
     """A few black shadows and glints are part of any scene; more than that is an exposure fault."""
     high, low = (
         counts.reshape(view.level.shape) > view.sums.frames / 5
@@ -132,12 +105,12 @@ def _clipping(view: Pixels) -> Iterator[Finding]:
     )
     on_chart = view.patches != NO_PATCH
     where, least = (on_chart, 0.008) if on_chart.any() else (~on_chart, 0.05)
-    shares = float(high[:, where].mean()), float(low[:, where].mean())
-    if shares[0] > least or shares[1] > 0.25:
-        place = "the patches" if on_chart.any() else "the measured pixels"
-        limit = "white" if shares[0] > least else "black"
-        share = shares[limit == "black"]
-        message = f"{share:.0%} of {place} clip at {limit}. Those levels were left out."
+    white = float(high[:, where].mean()) if on_chart.any() else blown
+    black = float(low[:, where].mean())
+    if white > least or black > 0.25:
+        place = "the patches clip" if on_chart.any() else "the picture clips"
+        limit, share = ("white", white) if white > least else ("black", black)
+        message = f"{share:.0%} of {place} at {limit}. Those levels were left out."
         yield finding("clipping", share, message)
 
 

@@ -4,7 +4,7 @@ from itertools import combinations
 
 import numpy as np
 
-from noisebench.image.arrays import FloatArray
+from noisebench.image.arrays import BoolArray, FloatArray
 
 
 def likeness(noise: FloatArray) -> tuple[float, float, FloatArray]:
@@ -26,3 +26,20 @@ def likeness(noise: FloatArray) -> tuple[float, float, FloatArray]:
         if len(power) == 3
     ]
     return float(max(neighbors, key=abs)), float(min(seams)), np.array(channels)
+
+
+def smooth_changes(
+    squares: FloatArray, products: FloatArray, freedom: float
+) -> tuple[FloatArray, BoolArray]:
+    """Per tile, how alike adjacent pixels change, and whether far more so than in other tiles.
+
+    Whatever moves is seen through a lens, so it is smoother than the camera's noise. The arguments
+    are those of `Sums`.
+    """
+    power = squares.sum(axis=(0, 2, 3)) + 1e-100
+    alike = products.sum(axis=0) / power
+    usual = np.median(alike)
+    chance = np.sqrt(np.square(squares).sum(axis=(0, 2, 3)) / freedom) / power
+    spread = max(7 * np.median(np.abs(alike - usual)), 0.15 * (1 - usual))
+    margin = np.maximum(min(spread, 0.6 * (1 - usual)), 4 * chance)
+    return alike, alike > usual + margin

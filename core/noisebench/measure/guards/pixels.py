@@ -7,7 +7,8 @@ import numpy as np
 from noisebench.image.arrays import BoolArray, FloatArray, IntArray
 from noisebench.measure.accumulate.differences import Differences
 from noisebench.measure.accumulate.sums import Range, Sums
-from noisebench.measure.guards.clipping import MOST_LOST, variance_lost
+from noisebench.measure.guards.clipping import MOST_LOST, near_a_limit, variance_lost
+from noisebench.measure.guards.likeness import smooth_changes
 
 LEVEL_BINS = 40
 _RARE = 5.2  # Standard deviations that a normal variable exceeds once in ten million.
@@ -59,12 +60,12 @@ def screen(
     level_error = np.sqrt(local / (sums.freedom + 1))
 
     around, lowest, highest = _neighbors(level)
-    key = np.where(np.abs(level - around) < 4.3 * level_error, around, level)
+    key = np.where(_is_detail(level, around, lowest, highest, local, level_error), level, around)
     margin = 3 * (highest - lowest) + 6 * level_error + step
     spike = (level > highest + margin) | (level < lowest - margin)
     # The range of the neighbors, less what noise puts there, shows thin lines as well as slopes.
     roughness = np.square(np.maximum(highest - lowest - 4 * level_error, 0))
-    likeness, unlike_noise = _smooth_changes(sums)
+    likeness, unlike_noise = smooth_changes(sums.squares, sums.products, sums.freedom)
     inner = np.pad(np.ones((shape[-1] - 2,) * 2, bool), 1)  # Mirrored neighbors prove no spike.
     unlike_noise &= not (levels.is_lossy or (sums.bench * (1 / sums.frames)).shows_blocks)
     watched = ~(ignored | unlike_noise)[:, None, None]
@@ -72,8 +73,7 @@ def screen(
 
     hot, usable = np.zeros((2, *shape), bool)
     weight = np.zeros(shape[0])
-    down, across = np.gradient(level, axis=(2, 3))
-    slope = down**2 + across**2 - level_error**2
+    slope = _slope(level, 2) ** 2 + _slope(level, 3) ** 2 - level_error**2
     for c in range(shape[0]):
         fair = watched & ~spike[c]
         if not fair.any():
@@ -81,6 +81,8 @@ def screen(
         bins = level_bins(key[c], key[c][fair].min(), key[c][fair].max())
         typical = _bin_mean(np.sqrt(variance[c]), bins, fair & ~frozen[c]) ** 2
         clean = (variance_lost(_bin_mean(clipped[c], bins, fair), typical, step) <= MOST_LOST)[bins]
+        if memory := sums.bench.frames / sums.frames:
+            clean &= ~near_a_limit(key[c], typical[bins], memory, levels.white)
         typical = np.maximum(_without_peaks(typical), step**2 / 4 + 1e-30)[bins]
         ratio = variance[c] / typical / (1 + 0.55 / sums.freedom)
         candidate = fair & clean & ~frozen[c]
@@ -111,18 +113,32 @@ def screen(
     )  # fmt: skip
 
 
-def _smooth_changes(sums: Sums) -> tuple[FloatArray, BoolArray]:
-    """Per tile, how alike adjacent pixels change, and whether far more so than in other tiles.
+def _is_detail(
+    level: FloatArray,
+    around: FloatArray,
+    lowest: FloatArray,
+    highest: FloatArray,
+    variance: FloatArray,
+    error: FloatArray,
+) -> BoolArray:
+    """Whether the scene sets a pixel apart from its neighbors, rather than the pixel itself.
 
-    Whatever moves is seen through a lens, so it is smoother than the camera's noise.
+    Noisy, offset and blinking pixels must not gather at levels of their own, where they would
+    pass for typical.
     """
-    power = sums.squares.sum(axis=(0, 2, 3)) + 1e-100
-    likeness = sums.products.sum(axis=0) / power
-    usual = np.median(likeness)
-    chance = np.sqrt(np.square(sums.squares).sum(axis=(0, 2, 3)) / sums.freedom) / power
-    spread = max(7 * np.median(np.abs(likeness - usual)), 0.15 * (1 - usual))
-    margin = np.maximum(min(spread, 0.6 * (1 - usual)), 4 * chance)
-    return likeness, likeness > usual + margin
+    apart = np.abs(level - around)
+    pattern = 1.25 * np.quantile(apart.mean(axis=(2, 3), keepdims=True), 0.25, 1, keepdims=True)
+    usual = np.maximum(error, np.minimum(pattern, np.sqrt(variance)))
+    alone = ((level > highest) | (level < lowest)) & (apart > 0.8 * (highest - lowest))
+    return np.asarray((apart > 4.3 * usual) & ~alone)
+
+
+def _slope(level: FloatArray, axis: int) -> FloatArray:
+    """Never from the pixel itself, even at a tile's border: a noisy one would seem steep."""
+    lines = level.swapaxes(0, axis)
+    slope = np.gradient(lines, axis=0)
+    slope[0], slope[-1] = lines[2] - lines[1], lines[-2] - lines[-3]
+    return np.asarray(slope.swapaxes(0, axis))
 
 
 def _neighbors(values: FloatArray) -> tuple[FloatArray, FloatArray, FloatArray]:

@@ -15,17 +15,18 @@ from noisebench.measure.guards.pixels import Pixels
 from noisebench.model.profile import Profile
 
 _TOLERANCE = 0.025  # Rms over the run; a steady ramp of 9% has that.
+_LEAST_DRIFT = 0.005  # Rms.
 
 
-def refuse_changing_gain(
-    profile: Profile, views: Sequence[Pixels], bench: Bench, *, lossy: bool
-) -> None:
-    """Raise if the noise, over what `profile` expects at each frame's levels, does not hold still.
+def gain_drift(profile: Profile, views: Sequence[Pixels], bench: Bench, *, lossy: bool) -> float:
+    """The share by which a drifting gain changed the noise, or 0. A large change is refused.
 
+    It is that of the noise over what `profile` expects at each frame's levels.
     A `lossy` codec, vibration and temporal denoising unsettle it too, and widen the tolerance.
     """
     unsettled = 0.15 * bench.shake**0.5 + 0.25 * bench.frames**2
     series = np.concatenate([_series(profile, view) for view in views], axis=1)
+    drift = 0.0
     for name, (excess, error, light) in zip(
         profile.channels, series.transpose(2, 0, 1), strict=True
     ):
@@ -44,6 +45,19 @@ def refuse_changing_gain(
                 "run, which the light does not explain: automatic gain, exposure or white balance "
                 "is at work. Set them to manual and measure again."
             )
+        if not lossy:
+            drift = max(drift, _change_with_light(excess, light, chance + (unsettled / 3) ** 2))
+    return drift
+
+
+def _change_with_light(excess: FloatArray, light: FloatArray, chance: float) -> float:
+    """A gain raises `excess` at least as much as `light`, and a lamp does not raise it at all."""
+    light = light - light.mean()
+    if (power := float(light @ light)) < _LEAST_DRIFT**2 * len(light):
+        return 0.0
+    slope = float(excess @ light) / power
+    error = np.sqrt(max(chance, np.var(excess - slope * light)) / power)
+    return slope * float(np.ptp(light)) if slope > max(0.6, 5 * error) else 0.0
 
 
 def _halves(values: FloatArray) -> FloatArray:

@@ -29,22 +29,19 @@ class Change:
     """The tiles that show something else."""
     shift: FloatArray | None = None
     """(x, y) in pixels, if the scene as a whole has moved."""
+    distance: float = 0.0
+    """How far its parts have then moved, in pixels. A rotation has this, but no shift."""
 
 
 class Watch:
     """Compares each frame with a reference frame."""
 
     def __init__(self, frame: Image, tiles: Tiles, levels: Range) -> None:
-        black = levels.black
         self.ignored = np.zeros(len(tiles.bands), bool)
         """Tiles in which something keeps moving."""
-        self._frame, self._steep, self._black, self._mosaic = (
-            frame,
-            tiles.steep,
-            black,
-            bool(tiles.bayer),
-        )
-        sample = tiles.sample(frame).astype(np.float32) - np.float32(black)
+        self._frame, self._steep, self._mosaic = frame, tiles.steep, bool(tiles.bayer)
+        self._black = np.float32(levels.black)
+        sample = tiles.sample(frame).astype(np.float32) - self._black
         self._probe = _probe(sample)
         self._signal = np.maximum(self._probe.mean(axis=2), np.float32(1e-30))
         bright = np.argsort(-self._signal, axis=1)[:, : len(tiles.bands) // 2 | 1]
@@ -66,7 +63,7 @@ class Watch:
     def inspect(self, frame: Image, sample: Image) -> Change | None:
         """`None` if `frame` shows the reference's scene."""
         probe = _probe(sample)
-        probe -= np.float32(self._black)
+        probe -= self._black
         levels = np.einsum("cnp->cn", probe) / probe.shape[2]
         detail = probe[:, : self._steep] - levels[:, : self._steep, None]
         ratios = (levels / self._signal)[self._bright]
@@ -87,7 +84,7 @@ class Watch:
         if is_changed or differs.sum() > len(differs) / 4:
             shift = self._registered(frame)
             if shift is not None and shift[2] > MAX_SHAKE * (2 if self._mosaic else 1):
-                return Change(np.ones_like(self.ignored), shift[:2])
+                return Change(np.ones_like(self.ignored), shift[:2], float(shift[2]))
             if shift is None and self._is_unrecognizable(detail):
                 return Change(np.ones_like(self.ignored))
         return Change(outside > _TOUCHED_SHARE) if is_changed else None
