@@ -26,13 +26,19 @@ TUNED = [
     *named(DATA / "classic", "barbara512.png"),
     *named(DATA / "charts", "oycq_iphone_bush.jpg oycq_iphone_road.jpg plantcv_seedhead-rgb.jpg"),
     *named(DATA / "charts", "macduff_below_fishbox.jpg jarrelscy_IMG_20140613_203444.jpg"),
-]
-HELD_OUT = [
     *named(BUNDLED, "chelsea.png rocket.jpg retina.jpg coins.png ihc.png moon.png gravel.png"),
     *named(BUNDLED, "hubble_deep_field.jpg"),
     *named(DATA / "classic", "boat512.png"),
     *named(DATA / "charts", "card18_2.png card18_4.png oycq_cam2_meeting.png seedcounter_cam2.jpg"),
     *named(DATA / "charts", "oycq_iphone_window.jpg oycq_iphone_sun.jpg oycq_iphone_lift.jpg"),
+]
+HELD_OUT = [
+    *named(BUNDLED, "cell.png clock_motion.png page.png text.png"),
+    *named(DATA / "classic", "cameraman256.png girl256.bmp"),
+    *named(DATA / "charts", "10x_Lab_ISO_100.jpg mindvision_TL84_colorchecker.jpg"),
+    *named(DATA / "charts", "oycq_cam2_lift.png oycq_iphone_wallpaper.jpg"),
+    *named(DATA / "charts", "plantcv_brassica_multi_rgb_img.jpg plantcv_source2_cut.png"),
+    *named(DATA / "charts", "plantcv_colorchecker-classic-mini.jpg plantcv_target_rotated.png"),
 ]
 CAMERAS = {
     "mono 8-bit, 0.03 DN/e": {"mono": True, "gain": 0.03},

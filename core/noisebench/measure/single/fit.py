@@ -13,9 +13,9 @@ _MAX_PATTERN = 0.04
 _PATTERN_EVIDENCE = 3.0
 _CURVE_EVIDENCE = 16.0
 _CURVE_MIN_GAP = 0.05
-_SLOPE_PRIOR = (0.9, 0.35)
+_SLOPE_PRIOR = (1.0, 0.3)
 """Mean and spread of the variance's relative growth with the signal: 1 is pure photon noise."""
-_METHOD_ERROR = 0.007
+_METHOD_ERROR = 0.01
 """What the model of texture leaves unexplained, as a share of the variance."""
 _UNLEARNED = 0.4
 _ROBUST_PASSES = 6

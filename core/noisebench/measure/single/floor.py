@@ -19,11 +19,11 @@ _BINS = 20
 _MIN_BLOCKS = 6
 _PASSES = 3
 _TINY = 1e-30
-_TOLERATED_SHARE = 0.04
+_TOLERATED_SHARE = 0.05
 """Of texture in a band's power, at which the band counts half."""
-_LEFTOVER = 0.5
-"""Standard error of the texture that is subtracted, as a share of it."""
-_CERTAIN_ALIASING = 0.2
+_LEFTOVER = 0.75
+"""Standard error of the texture that is subtracted, as a share of it. Aliasing adds to it."""
+_CERTAIN_ALIASING = 0.3
 """The part of a mosaic's possible aliasing that is subtracted; the rest only lowers weights."""
 _STEPPED_LEAK = 0.1
 """Samples several pixels apart have no band that is free of texture."""
@@ -62,6 +62,7 @@ def measure_floor(
     points = _first_guess(blocks, bins, 0.03 if stepped else 0.2)
     if not len(points.level):
         return None
+    leftover = _LEFTOVER * (1 + aliasing)
     for _ in range(_PASSES):
         noise = fit_smooth(plausible(points), scale)(blocks.level)
         texture = expected_texture(blocks, noise)
@@ -70,7 +71,7 @@ def measure_floor(
         else:
             leak = np.maximum(falloff(blocks, noise, texture), _CERTAIN_ALIASING * aliasing)
             risk = np.maximum(leak, aliasing)
-        points, clipped = _binned(blocks, bins, noise, risk[:, None] * texture, leak)
+        points, clipped = _binned(blocks, bins, noise, risk[:, None] * texture, leak, leftover)
         if not len(points.level):
             return None
     flat = (
@@ -97,7 +98,12 @@ def _first_guess(blocks: Blocks, bins: IntArray, share: float) -> Points:
 
 
 def _binned(
-    blocks: Blocks, bins: IntArray, noise: FloatArray, share: FloatArray, leak: FloatArray
+    blocks: Blocks,
+    bins: IntArray,
+    noise: FloatArray,
+    share: FloatArray,
+    leak: FloatArray,
+    leftover: float,
 ) -> tuple[Points, FloatArray]:
     """A point per level, and its clipped share. `share` is texture over noise, by band."""
     weights = FINE_COUNTS[:, None] / (1 + (share / _TOLERATED_SHARE) ** 2)
@@ -120,6 +126,6 @@ def _binned(
     variance = np.maximum(mean(clean), 0.3 * mean(power)) + _TINY
     size = np.maximum(mean(noise), 0.5 * variance)
     chance = size * np.sqrt(2 * blocks.overlap * mean(total / freedom) / sums)
-    doubt = _LEFTOVER * mean(texture * noise)
+    doubt = leftover * mean(texture * noise)
     points = Points(mean(blocks.level), variance, np.hypot(chance, doubt), doubt)
     return points, mean(blocks.clipped)

@@ -14,7 +14,7 @@ _SCARCE = 0.03
 """Share of flat blocks under which they may be mere gaps in a texture."""
 _MAX_SIGMA = {"white": 0.2, "stepped": 0.07, "stepped and scarce": 0.02}
 """As shares of the range. Anything rougher is texture, or no picture at all."""
-_MAX_LINE_ERROR, _MAX_CURVE_ERROR = 0.4, 0.08
+_MAX_LINE_ERROR, _MAX_CURVE_ERROR = 0.6, 0.08
 """Relative standard errors where flat blocks are scarce. A curve can follow the texture itself."""
 
 _TOO_TEXTURED = (

@@ -201,3 +201,14 @@ def test_ordinary_files_get_a_profile(data, name):
     profile, image = nb.estimate(data / name), nb.read_image(data / name)
     level = np.median(image)
     assert 0 < np.sqrt(profile.variance(profile.gray(level))).max() < 0.3 * level
+
+
+def test_intervals_hold_the_truth_on_deep_mosaics():
+    held, levels = [], np.array([[600], [1200], [2400]]) * np.ones(4)
+    for seed, name in enumerate(("astronaut", "camera", "coffee", "chelsea", "coins", "brick")):
+        camera = SimulatedCamera(seed=seed, gain=0.5, bits=12, black=200, bayer="GRBG")
+        scene = np.atleast_3d(photograph(name)) * np.ones(3)
+        profile = nb.estimate(camera.capture(scene), bayer="GRBG")
+        miss = np.abs(profile.variance(levels) - camera.variance(levels))
+        held.append(miss < 1.96 * profile.variance_error(levels))
+    assert np.mean(held) >= 0.9
