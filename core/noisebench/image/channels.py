@@ -4,7 +4,6 @@ from typing import Literal, cast, get_args
 
 from noisebench.errors import NoisebenchError
 from noisebench.image.arrays import Image
-from noisebench.image.mosaic import looks_like_mosaic
 
 Bayer = Literal["RGGB", "BGGR", "GRBG", "GBRG"]
 BAYER_CHOICES = f"one of {', '.join(get_args(Bayer))}, or none for a mono camera"
@@ -42,12 +41,3 @@ def planes(image: Image, bayer: Bayer | None) -> list[Image]:
     if bayer is None:
         return [image]
     return [image[row::2, column::2] for row, column in cell_offsets(bayer)]
-
-
-def refuse_undeclared_mosaic(image: Image, bayer: Bayer | None) -> None:
-    """A mosaic measured as mono would mix its colors into one wrong line."""
-    if bayer is None and image.ndim == 2 and looks_like_mosaic(image):
-        raise NoisebenchError(
-            "The image looks like a Bayer mosaic. Give its pattern with the `bayer` option "
-            f"(--bayer): one of {', '.join(get_args(Bayer))}."
-        )

@@ -16,6 +16,8 @@ class Capture(Record):
     """(width, height) in pixels."""
     settings: Settings = Field(default_factory=dict)
     """What the source reported, such as exposure, gain, white_balance and format."""
+    units: dict[str, str] = Field(default_factory=dict)
+    """Of the settings, where the source names one, such as ms, dB or ISO."""
     compression: str | None = None
     """The lossy codec that the frames went through."""
     frames: NonNegativeInt = 0

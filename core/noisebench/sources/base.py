@@ -7,7 +7,7 @@ from typing import Self
 
 from noisebench.image.arrays import Image
 from noisebench.image.encoding import Encoding
-from noisebench.model.capture import Settings
+from noisebench.model.capture import Capture, Settings
 
 
 class Source(ABC):
@@ -34,6 +34,19 @@ class Source(ABC):
     def settings(self) -> Settings:
         """What a profile records, such as "exposure", "gain", "white_balance" and "format"."""
         return {}
+
+    def units(self) -> dict[str, str]:
+        """Of those settings that have one."""
+        return {}
+
+    def capture(self) -> Capture:
+        """What a profile or a recording keeps of the source."""
+        return Capture(
+            source=self.name,
+            settings=self.settings(),
+            units=self.units(),
+            compression=self.compression,
+        )
 
     def close(self) -> None:  # noqa: B027 (most sources hold nothing)
         """Release the source."""
@@ -99,3 +112,6 @@ class Camera(Source):
 
     def settings(self) -> Settings:
         return {"format": self.mode.format} | {c.name: c.actual for c in self.controls()}
+
+    def units(self) -> dict[str, str]:
+        return {control.name: control.unit for control in self.controls() if control.unit}

@@ -28,7 +28,8 @@ class FolderSource(Source):
         self._raw = raw
         first, stored = self._load(paths[0])
         self.encoding, self.compression = stored.encoding, stored.compression
-        self._settings, self._bayer = stored.settings, stored.encoding.bayer
+        self._settings, self._units = stored.settings, stored.units
+        self._bayer = stored.encoding.bayer
         self._frame_bytes = first.nbytes
         others = (self._load(paths[index])[0] for index in (self.length // 2, -1))
         self._uniform = Uniform(first, paths[0].name, mono=self._is_mono(chain([first], others)))
@@ -61,3 +62,6 @@ class FolderSource(Source):
 
     def settings(self) -> Settings:
         return dict(self._settings)
+
+    def units(self) -> dict[str, str]:
+        return dict(self._units)

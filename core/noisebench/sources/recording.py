@@ -43,10 +43,7 @@ class Recorder:
     def __init__(self, path: StrPath, source: Source) -> None:
         self.path, self.frames = Path(path), 0
         self._source, self._dropped_before = source, source.dropped
-        self._encoding = source.encoding
-        self._capture = Capture(
-            source=source.name, settings=source.settings(), compression=source.compression
-        )
+        self._encoding, self._capture = source.encoding, source.capture()
         if self.path.is_file() or (self.path.is_dir() and list_visible(self.path)):
             raise NoisebenchError(
                 f"Cannot record into {path}: it already holds data. Name a new or empty folder."
@@ -109,7 +106,8 @@ class RecordingSource(FolderSource):
     def __init__(self, folder: Path, paths: list[Path]) -> None:
         note = _read_note(folder / NOTE_NAME)
         super().__init__(paths, note.capture.source)
-        self.encoding, self._settings = note.encoding, note.capture.settings
+        self.encoding = note.encoding
+        self._settings, self._units = note.capture.settings, note.capture.units
         self.compression, self.dropped = note.capture.compression, note.capture.dropped
 
     def _is_mono(self, samples: Iterator[Image]) -> bool:

@@ -48,5 +48,8 @@ class StackSource(Source):
     def settings(self) -> Settings:
         return dict(self._stored.settings)
 
+    def units(self) -> dict[str, str]:
+        return dict(self._stored.units)
+
     def close(self) -> None:
         self._stored.close()

@@ -94,3 +94,10 @@ def test_the_note_as_notepad_saves_it_and_cut(tmp_path):
     cut(note, 0.5)
     with pytest.raises(NoisebenchError, match="truncated"):
         open_source(tmp_path)
+
+
+def test_a_recording_keeps_the_units_of_its_settings(tmp_path):
+    with open_source("demo") as camera, Recorder(tmp_path / "run", camera) as recorder:
+        recorder.add(next(iter(camera)))
+    with open_source(tmp_path / "run") as replay:
+        assert replay.capture().units == {"exposure": "ms", "gain": "dB", "white_balance": "K"}

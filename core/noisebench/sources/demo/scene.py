@@ -53,7 +53,8 @@ def _draw_target(canvas: FloatArray) -> None:
     for bar in (20, 14, 10, 8, 6, 4, 2):
         _fill(canvas, (left, 124), (left + bar, 250), 0.06)
         left += bar + 28
-    for line, ink in enumerate((0.06, (0.62, 0.2, 0.16), (0.42, 0.55, 0.7), 0.58)):
+    inks: list[Color] = [0.06, (0.62, 0.2, 0.16), (0.42, 0.55, 0.7), 0.58]
+    for line, ink in enumerate(inks):
         _write(canvas, "12345678", (1566, 312 + 56 * line), 48, ink)
 
 

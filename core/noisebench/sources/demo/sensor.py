@@ -36,7 +36,7 @@ class Sensor:
         rows = light.reshape(len(light), -1)
         starts = self._rng.integers(_POOL_SIZE - rows.shape[1], size=(len(rows), 2))
         frame = np.empty(rows.shape, np.uint8 if white < 256 else np.uint16)
-        scalars = map(np.float32, (gain, read_noise, black, white))
+        scalars = np.float32(gain), np.float32(read_noise), np.float32(black), np.float32(white)
         _expose(rows, electrons.astype(np.float32), self._pool, starts, *scalars, frame)
         return frame.reshape(light.shape)
 

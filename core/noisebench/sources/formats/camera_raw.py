@@ -37,6 +37,7 @@ def open_camera_raw(path: Path, _: bytes) -> Stored:
             encoding=Encoding(_pattern(raw, path), float(black), float(raw.white_level)),
             compression="JPEG" if lossy else None,
             settings={name: float(f"{value:.6g}") for name, value in settings.items() if value > 0},
+            units={"exposure": "ms", "gain": "ISO"},
         )
 
 

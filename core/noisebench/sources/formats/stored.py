@@ -25,6 +25,7 @@ class Stored:
     encoding: Encoding = field(default_factory=Encoding)
     compression: str | None = None
     settings: Settings = field(default_factory=dict)
+    units: dict[str, str] = field(default_factory=dict)
     orientation: int = 1
     """EXIF's code for how a viewer turns the image."""
     close: Callable[[], None] = lambda: None
