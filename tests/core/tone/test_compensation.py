@@ -145,7 +145,8 @@ def test_levels_that_a_prior_rules_out_keep_their_place_on_the_curve():
 def test_it_gains_on_real_cameras(data, name, gain):
     with nb.open_source(data / name) as source:
         (frame, *others), declared = source, source.encoding
-    profile = nb.calibrate(others[:10], **vars(declared))
+    levels = {"black_level": declared.black_level, "white_level": declared.white_level}
+    profile = nb.calibrate(others[:10], bayer=declared.bayer, **levels)
     average = np.mean(others, axis=0, dtype=np.float32)
     reference = nb.tone_map(average, profile, CURVE, compensation="none")
     plain, compensated, denoised = (

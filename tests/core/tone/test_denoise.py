@@ -99,3 +99,26 @@ def test_knowing_the_correlation_gains(blotchy):
         for each in (profile, gaussian(10))
     )
     assert known > unknown + 1.5
+
+
+def test_a_nearly_noiseless_ramp_gains_on_average():
+    """Its one black pixel holds most of the error, so a single draw can go either way."""
+    clean = np.rint(np.linspace(0, 65535, 32 * 48)).reshape(32, 48)
+    noisy = np.random.default_rng(0).normal(clean, 1, (24, 32, 48)).round().clip(0, 65535)
+    profile = nb.Profile.linear(0, 1 + 1 / 12, white_level=65535, channels=1)
+    plain, denoised = (
+        np.array([toned(frame, profile, CURVE, **options) for frame in noisy.astype(np.uint16)])
+        for options in ({"compensation": "none"}, {"denoise": True})
+    )
+    assert decibels(denoised, CURVE(clean / 65535)) > decibels(plain, CURVE(clean / 65535))
+
+
+@pytest.mark.parametrize("denoise", [False, True])
+def test_twelve_bits_stretched_to_sixteen_map_like_twelve_bits(denoise):
+    stretch, clean = 65535 / 4095, photograph().astype(float)
+    noisy = np.random.default_rng(0).normal(clean, 8).round().clip(0).astype(np.uint16)
+    low = nb.Profile.linear(0, 64, white_level=4095, channels=1)
+    high = nb.Profile.linear(0, 64 * stretch**2, white_level=65535, channels=1)
+    stretched = np.rint(noisy * stretch).astype(np.uint16)
+    result = toned(stretched, high.replace(step=stretch), CURVE, denoise=denoise)
+    assert decibels(result, toned(noisy, low, CURVE, denoise=denoise)) > 55
