@@ -111,9 +111,11 @@ def _span(run: Profile) -> float:
 
 def _fit(runs: Sequence[Profile], merged: Profile, index: int) -> ChannelNoise:
     tinted = any(run.depends_on_color for run in runs)
+    # A merged profile may be given again beside one of its own runs, which is no new evidence.
+    points = dict.fromkeys(point for run in runs for point in run.noise[index].points)
     return fit_points(
         merged.channels[index],
-        [point for run in runs for point in run.noise[index].points],
+        list(points),
         step=merged.step,
         black_level=merged.black_level,
         white_level=merged.white_level,

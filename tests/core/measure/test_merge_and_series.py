@@ -84,3 +84,9 @@ def test_a_control_that_does_not_move_or_is_missing_is_named(camera):
     camera.controls = list
     with pytest.raises(NoisebenchError, match="no exposure control"):
         next(exposure_series(camera))
+
+
+def test_a_run_that_was_merged_already_does_not_count_twice():
+    dim, bright = Sensor().profile(70, 400), Sensor().profile(900, 3500)
+    merged = merge([dim, bright])
+    assert merge([merged, dim]).noise[0].slope_error == pytest.approx(merged.noise[0].slope_error)
