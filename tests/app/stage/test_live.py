@@ -42,6 +42,11 @@ def test_only_clipped_areas_are_striped_and_only_on_screen(bench):
     np.testing.assert_array_equal(bench.stage.current_image(), frame)
 
 
+def test_a_dim_stack_with_no_white_level_is_stretched_unasked(bench):
+    bench.show(np.tile(np.arange(500, 540, dtype=np.uint16), (30, 1)))
+    assert bench.color(38, 15)[0] - bench.color(1, 15)[0] > 60
+
+
 def test_brighten_shows_a_dim_stack(bench):
     bench.show(np.tile(np.arange(100, 140, dtype=np.uint16), (30, 1)), white_level=65535)
     assert bench.color(35, 15)[0] < 20

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from noisebench.image.display import Display, to_display
-from noisebench.image.encoding import Encoding
+from noisebench.image.encoding import Encoding, Picture
 
 RAMP = np.linspace(0, 1, 200) * np.ones((40, 1))
 
@@ -20,6 +20,14 @@ def test_a_mosaic_gets_its_colors():
     assert to_display(mosaic, Encoding("GBRG"))[3, 3].tolist() == [200, 20, 10]
 
 
+def test_balance_makes_a_green_mosaic_gray_and_leaves_highlights_white():
+    mosaic = np.tile(np.array([[564, 1064], [1064, 464]], np.uint16), (40, 40))
+    mosaic[:4, :4] = 4095
+    shown = to_display(mosaic, Encoding("RGGB", 64, 4095), balance=True)
+    assert np.ptp(shown[20, 20]) <= 2
+    assert shown[1, 1].tolist() == [255] * 3
+
+
 def test_a_dim_image_is_stretched_despite_a_hot_pixel():
     image = (500 + 40 * RAMP).astype(np.uint16)
     image[5, 5] = 60000
@@ -35,7 +43,11 @@ def test_nan_and_infinity_do_not_spoil_a_float_image():
 
 
 def test_a_stream_does_not_pump_but_follows_a_new_scene():
-    display, image = Display(Encoding()), (1000 * RAMP).astype(np.uint16)
+    stream, image = Display(), (1000 * RAMP).astype(np.uint16)
+
+    def display(image):
+        return stream.scale(Picture(image)).apply(image)
+
     first = display(image)
     image[0, 0] = 1100  # past 10 bits
     assert np.array_equal(display(image)[1:], first[1:])

@@ -1,24 +1,18 @@
-"""How a source's frames are shown: the same scale for every frame, so that nothing flickers."""
+"""How a source's frames are shown: on one steady scale, however much of them is in view."""
 
 import cv2
 import numpy as np
 
 from noisebench.image.arrays import Image
-from noisebench.image.display import to_display
-from noisebench.image.encoding import Encoding, Picture, infer_white
+from noisebench.image.display import Display
+from noisebench.image.encoding import Picture, infer_white
 from noisebench_app.gui.stage.tiles import Region, shrink
-
-_STRETCH_PERCENTILES = (0.1, 99)
-_STRETCH_SAMPLES = 100_000
 
 
 class Look:
-    """With `brighten`, the first frame's levels are stretched over the whole display range."""
-
     def __init__(self, *, brighten: bool = False) -> None:
-        self._brighten = brighten
+        self._display = Display(brighten=brighten, balance=True)
         self._white = 0.0
-        self._stretch: Encoding | None = None
 
     def white(self, picture: Picture) -> float:
         """The declared white level, or else the highest that any frame has implied."""
@@ -29,27 +23,10 @@ class Look:
 
     def draw(self, picture: Picture, region: Region) -> Image:
         """`region` of `picture` as 8-bit RGB."""
-        pixels, declared = picture
-        if self._brighten:
-            scale = self._stretch = self._stretch or _stretched(picture)
-        else:
-            scale = declared.override(white_level=self._above_black(picture))
-        # A mosaic cannot be averaged until it has its colors.
-        part = region.crop(pixels) if declared.bayer else region.mean(pixels)
-        if self._brighten and part.dtype == np.uint8:
-            part = part.astype(np.uint16)  # 8 bits would be shown as stored.
-        shown = to_display(part, scale)
-        return shrink(shown, region.size) if declared.bayer else shown
-
-    def _above_black(self, picture: Picture) -> float:
-        black, white = picture.encoding.black_level or 0, self.white(picture)
-        return white if white > black else black + 1
-
-
-def _stretched(picture: Picture) -> Encoding:
-    levels = picture.pixels.ravel()[:: picture.pixels.size // _STRETCH_SAMPLES * 6 + 1]
-    low, high = np.percentile(np.nan_to_num(levels, posinf=0).clip(0), _STRETCH_PERCENTILES)
-    return Encoding(picture.encoding.bayer, float(low), float(high if high > low else low + 1))
+        scale = self._display.scale(picture)
+        if picture.encoding.bayer:  # A mosaic cannot be averaged until it has its colors.
+            return shrink(scale.apply(region.crop(picture.pixels)), region.size)
+        return scale.apply(region.mean(picture.pixels))
 
 
 def paint(image: Image, mask: Image, color: tuple[int, int, int]) -> None:
