@@ -5,6 +5,8 @@ import html
 from noisebench_app.summary import Table
 
 _GRAY = "#808080"  # Reads on light and on dark.
+# A table's borders lie outside its width, so one of 100% would scroll sideways.
+_WIDTH = "99%"
 _CELL = "padding: 2px 10px 2px 0; border-bottom: 1px solid rgba(133, 133, 133, 0.3);"
 
 
@@ -17,7 +19,8 @@ def html_table(table: Table) -> str:
         for name, *cells in table.rows
     )
     grid = (
-        f"<style>td, th {{ {_CELL} }}</style><table width='100%' style='border-collapse:collapse'>"
+        f"<style>td, th {{ {_CELL} }}</style>"
+        f"<table width='{_WIDTH}' style='border-collapse:collapse'>"
         f"{header and f'<tr>{header}</tr>'}{rows}</table>"
     )
     notes = "".join(
@@ -27,4 +30,4 @@ def html_table(table: Table) -> str:
 
 
 def text(plain: str) -> str:
-    return html.escape(plain).replace("\n", "<br>")
+    return html.escape(plain).replace("\n", "<br>").replace("± ", "±&nbsp;")

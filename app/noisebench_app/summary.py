@@ -3,7 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from noisebench.export.check import Verdict
+from noisebench.model.capture import Capture
 from noisebench.model.intervals import with_interval
 from noisebench.model.noise import ChannelNoise
 from noisebench.model.profile import Profile
@@ -29,23 +32,31 @@ class Table(NamedTuple):
     notes: Sequence[str] = ()
 
 
+class _Model(NamedTuple):
+    """The noise model's columns, with a row of cells for each channel."""
+
+    columns: list[str]
+    cells: list[list[str]]
+    meaning: str
+
+
 def tables(profile: Profile) -> list[Table]:
     return [table for table in (noise(profile), sensor(profile), measurement(profile)) if table]
 
 
 def noise(profile: Profile) -> Table:
+    columns, cells, meaning = _lines(profile) if profile.is_linear else _curves(profile)
     rows = [
-        (channel.name, *_line(channel), _span(channel, profile.step)) for channel in profile.noise
+        (channel.name, *row, _span(channel, profile.step))
+        for channel, row in zip(profile.noise, cells, strict=True)
     ]
-    notes = ["Variance = slope × level + intercept, with 95% intervals."]
+    notes = [f"{meaning}, with 95% intervals."]
     if not profile.is_linear:
         color = ", which depends on the other channels too" if profile.depends_on_color else ""
-        notes = notes * any(not channel.curve for channel in profile.noise)
         notes.append(f"The line does not hold on this camera: the profile uses a curve{color}.")
     if any(channel.measured for channel in profile.noise):
         notes.append("Outside the measured levels the noise is extrapolated.")
-    header = ("Channel", "Slope (DN)", "Intercept (DN²)", "Measured (DN)")
-    return Table("Noise against level", header, rows, notes)
+    return Table("Noise against level", ("Channel", *columns, "Measured (DN)"), rows, notes)
 
 
 def sensor(profile: Profile) -> Table | None:
@@ -87,10 +98,7 @@ def measurement(profile: Profile) -> Table:
         "Method": _METHODS[profile.method],
         "Image": f"{capture.size[0]}×{capture.size[1]} {layout}" if capture.size else layout,
         "Levels": f"black {black}, white {profile.white_level:g}{inferred}{steps}",
-        "Settings": ", ".join(
-            f"{name.replace('_', ' ')} {value if isinstance(value, str) else f'{value:g}'}"
-            for name, value in capture.settings.items()
-        ),
+        "Settings": ", ".join(_setting(capture, name) for name in capture.settings),
         "Compression": capture.compression,
         "Frames": ", ".join(f"{count} {fate}" for count, fate in frames if count),
         "Precision": profile.precision and f"±{100 * profile.precision:.2g}% in variance (95%)",
@@ -113,12 +121,30 @@ def check(verdict: Verdict) -> Table:
     return Table(f"Verdict: {verdict.outcome.upper()}", header, rows, [verdict.summary])
 
 
-def _line(channel: ChannelNoise) -> tuple[str, str]:
-    if channel.curve:
-        return "curve", "curve"
-    return (
-        with_interval(channel.slope, channel.slope_error),
-        with_interval(channel.intercept, channel.intercept_error),
+def _setting(capture: Capture, name: str) -> str:
+    value = capture.settings[name]
+    spelled = value if isinstance(value, str) else f"{value:g}"
+    return f"{name.replace('_', ' ')} {spelled} {capture.units.get(name, '')}".strip()
+
+
+def _lines(profile: Profile) -> _Model:
+    cells = [
+        [with_interval(c.slope, c.slope_error), with_interval(c.intercept, c.intercept_error)]
+        for c in profile.noise
+    ]
+    return _Model(["Slope (DN)", "Intercept (DN²)"], cells, "Variance = slope × level + intercept")
+
+
+def _curves(profile: Profile) -> _Model:
+    """A curve has no slope to state, so it is read at three of the measured levels."""
+    ends = [end for channel in profile.noise for end in channel.measured or ()]
+    ends = ends or [profile.black_level or 0, profile.white_level]
+    levels = [float(f"{level:.3g}") for level in np.linspace(min(ends), max(ends), 5)[1:-1]]
+    grays = profile.gray(levels)
+    channels = zip(profile.variance(grays).T, profile.variance_error(grays).T, strict=True)
+    cells = [list(map(with_interval, variances, errors)) for variances, errors in channels]
+    return _Model(
+        [f"At {level:g}" for level in levels], cells, "Variance in DN² of a gray at three levels"
     )
 
 

@@ -1,3 +1,4 @@
+import re
 import shutil
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
@@ -6,7 +7,7 @@ import pytest
 
 from noisebench.export.check import check_reference
 from noisebench.image.encoding import Picture
-from noisebench.model.capture import Labels
+from noisebench.model.capture import Capture, Labels
 from noisebench.model.findings import Finding
 from noisebench_app.report import write_report
 from tests.profiles import curved, measured
@@ -42,6 +43,15 @@ def test_many_findings_still_fit_two_pages(qapp, tmp_path):
     assert len(text) == 2
     assert "Fault 11" in " ".join(text)
     assert "WITH WARNINGS" in text[0]
+
+
+def test_a_curve_is_given_in_figures_and_settings_with_their_units(qapp, tmp_path):
+    capture = Capture(settings={"exposure": 5.0}, units={"exposure": "ms"})
+    write_report(curved().replace(capture=capture), tmp_path / "report.pdf")
+    first = pages(tmp_path / "report.pdf")[0]
+    level, variance = map(float, re.search(r"At ([\d.]+) .*?\(DN\) [RY] ([\d.]+)", first).groups())
+    assert variance == pytest.approx(curved().variance(curved().gray(level))[0], rel=0.02)
+    assert "exposure 5 ms" in first
 
 
 def test_a_worker_thread_can_write_it(tmp_path):

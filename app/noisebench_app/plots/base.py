@@ -46,6 +46,22 @@ def channel_keys(names: Iterable[str]) -> list[tuple[str, str, str]]:
     return [(_STYLES[name].glyph, _STYLES[name].color, name) for name in names]
 
 
+class _Backdrop(QGraphicsPathItem):
+    """A shape that the axes make no room for."""
+
+    def dataBounds(self, *_: object, **__: object) -> None:
+        return None
+
+
+class _ShortAxis(pg.AxisItem):
+    """Writes 250,000 as 250k, so that a 16-bit camera's variances fit beside the plot."""
+
+    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
+        if self.logMode or max(map(abs, values), default=0) < 10_000:
+            return list(super().tickStrings(values, scale, spacing))
+        return [pg.siFormat(value, precision=4).replace(" ", "") for value in values]
+
+
 class Plot(pg.PlotWidget):
     """Wheel zooms, drag pans, a double click shows everything.
 
@@ -56,7 +72,7 @@ class Plot(pg.PlotWidget):
     _ready = False
 
     def __init__(self, x_label: str, y_label: str) -> None:
-        super().__init__(enableMenu=False)
+        super().__init__(enableMenu=False, axisItems={"left": _ShortAxis("left")})
         self._titles = {"bottom": x_label, "left": y_label}
         self._pool: defaultdict[Callable[[], Any], list[Any]] = defaultdict(list)
         self._used: defaultdict[Callable[[], Any], int] = defaultdict(int)
@@ -99,6 +115,10 @@ class Plot(pg.PlotWidget):
         for kind, items in self._pool.items():
             for index, item in enumerate(items):
                 item.setVisible(index < self._used[kind])
+        numbered = any(self._used.values())  # The axes of an empty plot mean nothing.
+        for axis in map(self.getAxis, self._titles):
+            if axis.style["showValues"] != numbered:
+                axis.setStyle(showValues=numbered)
 
     def line(
         self, x: ArrayLike, y: ArrayLike, color: str, style: Qt.PenStyle = SOLID, width: float = 1.5
@@ -123,16 +143,27 @@ class Plot(pg.PlotWidget):
         item.setZValue(1)
 
     def band(
-        self, x: ArrayLike, low: ArrayLike, high: ArrayLike, color: str, alpha: int = 50
+        self,
+        x: ArrayLike,
+        low: ArrayLike,
+        high: ArrayLike,
+        color: str,
+        alpha: int = 50,
+        *,
+        framed: bool = True,
     ) -> None:
+        """Unless it is `framed`, the band may run off the plot."""
         across, low, high = np.broadcast_arrays(x, low, high)
         shade = QColor(color)
         shade.setAlpha(alpha)
-        item = self._next(QGraphicsPathItem)
+        item = self._next(QGraphicsPathItem if framed else _Backdrop)
         item.setPath(pg.arrayToQPath(np.r_[across, across[::-1]], np.r_[low, high[::-1]]))
         item.setPen(pg.mkPen(None))
         item.setBrush(shade)
         item.setZValue(-1)
+
+    def keep_in_view(self, x: float, low: float, high: float) -> None:
+        self.band([x, x], low, high, self.ink, alpha=0)
 
     def set_legend(self, keys: Iterable[tuple[str, str, str]]) -> None:
         """Each key is a glyph, its color and plain text."""

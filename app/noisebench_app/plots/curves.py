@@ -23,12 +23,13 @@ class SpatialPlot(ProfilePlot):
         ratios = np.array(profile.spatial.ratios)
         disparities = np.arange(1, ratios.shape[1] + 1)
         self.line(disparities[[0, -1]], [1, 1], self.ink, DASHED, 1)
-        self.band([1, 1], 0, max(1.4, 1.3 * ratios.max()), self.ink, alpha=0)  # Keeps 0 in view.
+        self.keep_in_view(1, 0, max(1.4, 1.3 * ratios.max()))
         for name, row in zip(profile.channels, ratios, strict=True):
             color, symbol, _ = channel_style(name)
             self.line(disparities, row, color)
             self.markers(disparities, row, color, symbol)
-        self.set_legend([*channel_keys(profile.channels), ("╍", self.ink, "temporal")])
+        reference = "estimate, not temporal" if profile.capture.frames == 1 else "temporal"
+        self.set_legend([*channel_keys(profile.channels), ("╍", self.ink, reference)])
 
     def describe(self, x: float, y: float) -> str:
         return f"disparity {x:.0f}, ratio {y:.2f}"

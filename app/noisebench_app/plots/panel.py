@@ -39,6 +39,7 @@ class AnalysisPanel(QWidget):
         self.spatial, self.allowance, self.snr = SpatialPlot(), AllowancePlot(), SnrPlot()
         self.figures = FigureList()
         self._channel = QComboBox()
+        self._histogram_page = self._lay_out_histogram()
         self.plots, self.details = QTabWidget(), QTabWidget()
         for tabs, page, title, tip in (
             (self.plots, self._noise_page(), "Noise", "Noise against level, and how well it fits"),
@@ -51,7 +52,7 @@ class AnalysisPanel(QWidget):
             (self.plots, self.allowance, "Allowance", "The largest difference that noise explains"),
             (self.plots, self.snr, "SNR", "Signal-to-noise ratio against level"),
             (self.details, self.table, "Patches", "Level and noise of each patch"),
-            (self.details, self._histogram_page(), "Histogram", "The selected patch's differences"),
+            (self.details, self._histogram_page, "Histogram", "The selected patch's differences"),
             (self.details, self.figures, "Figures", "The fitted lines and the sensor's figures"),
         ):
             tabs.setDocumentMode(True)
@@ -60,9 +61,19 @@ class AnalysisPanel(QWidget):
         splitter.addWidget(self.plots)
         splitter.addWidget(self.details)
         splitter.setSizes([600, 400])
-        _column(self).addWidget(splitter)
+        self.title = QLabel(textFormat=Qt.TextFormat.PlainText, margin=4, indent=4)
+        self.title.setMinimumWidth(1)
+        self.title.setProperty("role", "strong")
+        self.title.setToolTip("The profile that these plots and figures show")
+        self.set_title("")
+        layout = _column(self)
+        layout.addWidget(self.title)
+        layout.addWidget(splitter, 1)
         for view in (self.skellam, self.residuals, self.table):
             view.patch_selected.connect(self._pick)
+
+    def set_title(self, name: str) -> None:
+        self.title.setText(name or "No profile in use")
 
     def set_profile(self, profile: Profile | None) -> None:
         names = list(profile.channels) if profile else []
@@ -70,6 +81,10 @@ class AnalysisPanel(QWidget):
             self._channel.clear()
             self._channel.addItems(names)
             self._channel.setCurrentIndex(min(1, len(names) - 1))
+        for page in (self.table, self._histogram_page):
+            self.details.setTabEnabled(
+                self.details.indexOf(page), not profile or bool(profile.patches)
+            )
         self._show(profile=profile)
 
     def set_overlays(self, overlays: Mapping[str, Profile]) -> None:
@@ -84,8 +99,8 @@ class AnalysisPanel(QWidget):
         """Show this patch's histogram; `index` runs from 0 to 23."""
         if index != self.subject.patch_index:
             self._show(patch_index=index)
-            if index is not None and not self.table.hasFocus():
-                self.details.setCurrentIndex(1)
+            if self.subject.patch and not self.table.hasFocus():
+                self.details.setCurrentWidget(self._histogram_page)
 
     def _pick(self, index: int) -> None:
         self.select_patch(index)
@@ -107,7 +122,7 @@ class AnalysisPanel(QWidget):
             plot.getAxis("left").setWidth(_AXIS_WIDTH)
         return page
 
-    def _histogram_page(self) -> QWidget:
+    def _lay_out_histogram(self) -> QWidget:
         logarithmic = QCheckBox("Log scale")
         logarithmic.setToolTip("Shows the tails, where the fits differ")
         logarithmic.toggled.connect(self._set_logarithmic)

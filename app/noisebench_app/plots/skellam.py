@@ -8,12 +8,14 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QMouseEvent
 
 from noisebench.model.intervals import Z95
+from noisebench.model.noise import Point
 from noisebench.model.patches import Patch
 from noisebench.model.profile import Profile
 from noisebench_app.plots.base import DASHED, DOTTED, SOLID, channel_keys, channel_style
 from noisebench_app.plots.subject import ProfilePlot, level_axis
 
 _REACH = 12  # Pixels within which the pointer is on a marker.
+_WEIGHTLESS = 5  # Times the fitted variance: the error of a point that tells nothing.
 _OVERLAY_COLORS = ("#a371f7", "#e08a1e", "#16a5b5", "#db61a2", "#8a8a8a")
 
 
@@ -22,6 +24,13 @@ class _Spot(NamedTuple):
     y: float
     patch: Patch
     channel: int
+
+
+def _weighty_points(profile: Profile, index: int) -> list[Point]:
+    """A channel's points, but for any with no weight in the fit: it would squash the others."""
+    points = profile.noise[index].points
+    fitted = profile.variance(profile.gray([point.level for point in points]))[:, index]
+    return [p for p, mu in zip(points, fitted, strict=True) if p.error < _WEIGHTLESS * mu]
 
 
 class _PatchPlot(ProfilePlot):
@@ -81,15 +90,17 @@ class SkellamPlot(_PatchPlot):
         levels = level_axis(profile)
         fitted = profile.variance(profile.gray(levels))
         margin = Z95 * profile.variance_error(profile.gray(levels))
+        low, high = (fitted - margin).clip(0), fitted + margin
         self._spots = []
         for index, noise in enumerate(profile.noise):
             color, symbol, _ = channel_style(noise.name)
-            low, high = (fitted - margin).clip(0), fitted + np.minimum(margin, fitted)
-            self.band(levels, low[:, index], high[:, index], color)
-            x, y = [p.level for p in noise.points], [p.variance for p in noise.points]
+            self.band(levels, low[:, index], high[:, index], color, framed=False)
+            points = _weighty_points(profile, index)
+            x, y = [p.level for p in points], [p.variance for p in points]
             self.markers(x, y, color, symbol, 3 if profile.patches else 6)
             self._draw_patches(profile, index, ceiling=2 * fitted.max())
         self.channel_lines(profile, levels, fitted)
+        self.keep_in_view(levels[0], 0, 1.1 * fitted.max())
         self._ring_selection()
         keys = channel_keys(profile.channels)
         if profile.patches:
@@ -151,8 +162,9 @@ class ResidualPlot(_PatchPlot):
                 colors = np.array([[c.mean for c in patch.channels] for patch in patches])
                 rows = [(c.variance, c.error) for c in (p.channels[index] for p in patches)]
             else:
-                colors = profile.gray([point.level for point in profile.noise[index].points])
-                rows = [(point.variance, point.error) for point in profile.noise[index].points]
+                points = _weighty_points(profile, index)
+                colors = profile.gray([point.level for point in points])
+                rows = [(point.variance, point.error) for point in points]
             variance, error = np.reshape(rows, (-1, 2)).T / profile.variance(colors)[:, index]
             x, y, margin = colors[:, index], 100 * (variance - 1), 100 * Z95 * error
             bars = np.column_stack([y - margin, y + margin, y * np.nan])

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
+from numpy.typing import NDArray
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 
@@ -11,6 +12,8 @@ from noisebench.image.arrays import FloatArray
 from noisebench.model.patches import Patch
 from noisebench.model.profile import Profile
 from noisebench_app.plots.base import DASHED, Plot, channel_style
+
+_TURNS = 18
 
 
 @dataclass(frozen=True)
@@ -58,15 +61,23 @@ class ProfilePlot(Plot):
     def channel_lines(
         self, profile: Profile, levels: FloatArray, values: FloatArray, x: FloatArray | None = None
     ) -> None:
-        """A line per column of `values`: solid over the measured levels, dashed beyond them."""
+        """A line per column of `values`: solid over the measured levels, dashed beyond them.
+
+        The channels take turns to lie on top, so that lines that coincide show all their colors.
+        """
         x = levels if x is None else x
-        for channel, y in zip(profile.noise, values.T, strict=True):
+        turn = np.arange(len(levels)) * _TURNS // len(levels) % len(profile.noise)
+        on_top = []
+        for index, (channel, y) in enumerate(zip(profile.noise, values.T, strict=True)):
             low, high = channel.measured or (-np.inf, np.inf)
             measured = (low <= levels) & (levels <= high)
-            beyond = np.convolve(~measured, np.ones(3), "same") > 0
+            beyond = _widened(~measured)
             color = channel_style(channel.name).color
             self.line(x, np.where(measured, y, np.nan), color)
             self.line(x, np.where(beyond, y, np.nan), color, DASHED, 1)
+            on_top.append((np.where(measured & _widened(turn == index), y, np.nan), color))
+        for y, color in on_top[:-1]:
+            self.line(x, y, color)
 
     def apply_palette(self) -> None:
         super().apply_palette()
@@ -82,6 +93,11 @@ class ProfilePlot(Plot):
         self.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
         self.resize(width, height)
         self.show()
+
+
+def _widened(points: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """With their neighbors, so that the pieces of a line meet."""
+    return np.convolve(points, np.ones(3), "same") > 0
 
 
 def level_axis(profile: Profile) -> FloatArray:

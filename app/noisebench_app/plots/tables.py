@@ -1,6 +1,13 @@
 """The patch table and the list of figures."""
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    QSize,
+    Qt,
+    Signal,
+)
 from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QPalette, QShowEvent
 from PySide6.QtWidgets import QApplication, QHeaderView, QTableView, QTextBrowser
 
@@ -13,7 +20,13 @@ from noisebench_app.plots.subject import Subject
 _Index = QModelIndex | QPersistentModelIndex
 _Role = Qt.ItemDataRole
 _SWATCHES = [QColor(*color) for color in PATCHES.values()]
+_SWATCH_SIZE, _PADDING = 12, 7
 _NAMES = [f"{number} {name}" for number, name in enumerate(PATCHES, 1)]
+
+
+def _number(value: float) -> str:
+    """Three digits at least, since float frames have levels far below 1."""
+    return f"{value:.0f}" if abs(value) >= 99.95 else f"{value:#.3g}"
 
 
 class _PatchModel(QAbstractTableModel):
@@ -32,7 +45,7 @@ class _PatchModel(QAbstractTableModel):
             *(f"μ {name}\nDN²" for name in names),
         ]
         self._cells = {
-            (patch.number - 1, column): (f"{value:.{1 if value < 1000 else 0}f}", channel.excluded)
+            (patch.number - 1, column): (_number(value), channel.excluded)
             for patch in patches
             for index, channel in enumerate(patch.channels, 1)
             for column, value in ((index, channel.mean), (index + len(names), channel.variance))
@@ -42,6 +55,11 @@ class _PatchModel(QAbstractTableModel):
             self.beginResetModel()
             self._header = header
             self.endResetModel()
+
+    def longest_cell(self) -> str:
+        """Of those in the fit: a clipped patch's variance may have any number of zeros."""
+        used = (text for text, excluded in self._cells.values() if not excluded)
+        return max(used, key=len, default="")
 
     def rowCount(self, _: _Index = QModelIndex()) -> int:  # noqa: B008
         return len(_NAMES)
@@ -92,16 +110,17 @@ class PatchTable(QTableView):
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
         self.horizontalHeader().setHighlightSections(False)
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        self.horizontalHeader().setMinimumSectionSize(
-            self.fontMetrics().horizontalAdvance("(888.8)")
-        )
+        self.setIconSize(QSize(_SWATCH_SIZE, _SWATCH_SIZE))
         self.selectionModel().selectionChanged.connect(self._announce)
 
     def set_subject(self, subject: Subject) -> None:
         self._patches.set_profile(subject.profile)
         if self._patches.columnCount() > 1:
             self.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Fixed)
-            self.setColumnWidth(0, self.fontMetrics().horizontalAdvance("12 orange yel") + 28)
+            width = self.fontMetrics().horizontalAdvance
+            self.setColumnWidth(0, max(map(width, _NAMES)) + _SWATCH_SIZE + 2 * _PADDING)
+            cell = max(width(self._patches.longest_cell()), width("(88.8)"))
+            self.horizontalHeader().setMinimumSectionSize(cell + _PADDING)
         self._shown = subject.patch_index
         if subject.patch_index is None:
             self.clearSelection()

@@ -145,11 +145,11 @@ def _judgment(profile: Profile, verdict: Verdict | None) -> tuple[str, str, str]
 
 
 def _titled(title: str, image: str) -> str:
-    return f"<p style='margin-bottom:3px'><b>{title}</b></p>{image}"
+    return f"<p style='margin-bottom:3px'><b>{title}</b></p><p style='margin-top:0'>{image}</p>"
 
 
 def _columns(left: str, right: str = "") -> str:
-    cell = "<td width='50%' style='border:none; padding:14px {}px 0 0'>{}</td>"
+    cell = "<td width='50%' style='border:none; padding:7px {}px 7px 0'>{}</td>"
     cells = cell.format(14, left) + cell.format(0, right)
     return f"<table width='100%' cellspacing='0'><tr>{cells}</tr></table>"
 

@@ -41,7 +41,7 @@ def detail_plots(profile: Profile, width: int, height: int) -> Iterator[tuple[st
 
 def photograph(picture: Picture, chart: Chart | None) -> QImage:
     """A frame, with the measured boxes outlined."""
-    shown = to_display(*picture)
+    shown = to_display(*picture, balance=True)
     scale = _PICTURE_WIDTH / max(shown.shape[:2])
     small = cv2.resize(shown, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
     height, width = small.shape[:2]

@@ -37,7 +37,27 @@ def test_the_table_selects_and_copies_by_keyboard(panel, qtbot):
     assert panel.histogram.subject.patch.name == "blue flower"
     qtbot.keyClick(panel.table, Qt.Key.Key_C, Qt.KeyboardModifier.ControlModifier)
     copied = QApplication.clipboard().text().splitlines()[5].split("\t")
-    assert copied[:2] == ["5 blue flower", f"{measured().patches[4].channels[0].mean:.1f}"]
+    assert copied[:2] == ["5 blue flower", f"{measured().patches[4].channels[0].mean:#.3g}"]
+
+
+def test_names_and_figures_fit_the_panel_on_a_small_screen(panel):
+    panel.resize(430, 660)
+    panel.grab()
+    assert panel.table.columnWidth(0) > panel.fontMetrics().horizontalAdvance("12 orange yellow")
+    assert panel.table.horizontalScrollBar().maximum() == 0
+    panel.details.setCurrentWidget(panel.figures)
+    panel.grab()
+    assert panel.figures.horizontalScrollBar().maximum() == 0
+
+
+def test_a_point_with_no_weight_does_not_squash_the_plots(panel):
+    red, *others = measured().noise
+    stray = red.points[0].replace(variance=5e4, error=1e6)
+    noise = (red.replace(points=(*red.points, stray)), *others)
+    panel.set_profile(measured().replace(noise=noise, patches=()))
+    panel.grab()
+    assert panel.skellam.view.viewRange()[1][1] < 100
+    assert panel.residuals.view.viewRange()[1][1] < 100
 
 
 def test_live_updates_reuse_the_plots_items(panel):
