@@ -79,6 +79,7 @@ def test_an_exposure_series_merges_into_one_wider_profile(demo):
     assert merged[0] <= short[0] < long[0]
     assert merged[1] >= long[1] > short[1]
     assert demo.bench.sources.state.control("exposure").actual == 10
+    assert demo.shelf.current.picture is demo.shelf.entries[1].picture  # The better exposed.
 
 
 def test_a_fault_of_the_demo_bench_becomes_a_finding(demo):

@@ -138,6 +138,18 @@ def test_an_unplugged_camera_keeps_its_statistics_and_reconnects(user, webcam):
     assert user.profile.noise[1].slope == pytest.approx(0.5, rel=0.06)
 
 
+def test_a_camera_that_comes_back_in_mid_run_is_locked_again(user, webcam):
+    user.open(webcam.address)
+    user.press("F5")
+    user.wait(lambda: not webcam.automatic)
+    webcam.unplug()
+    user.read("unplugged")
+    webcam.plugged = True
+    user.press("F7")
+    user.wait(lambda: user.bench.sources.delivering)
+    assert not webcam.automatic
+
+
 def test_a_camera_that_comes_back_changed_ends_the_run_with_what_it_had(user, webcam):
     webcam.gain = 3.0
     user.open(webcam.address)

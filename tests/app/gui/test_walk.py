@@ -133,4 +133,6 @@ def test_a_recording_replays_to_the_same_profile(user, webcam, tmp_path):
     user.read("The frames are in")
     live = user.profile
     user.open(tmp_path / "run")
-    assert same_numbers(user.measure(), live)
+    # Only a live run can be ended too early.
+    findings = [finding for finding in live.findings if finding.kind != "few frames"]
+    assert same_numbers(user.measure(), live.replace(findings=findings))

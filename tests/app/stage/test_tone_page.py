@@ -89,6 +89,18 @@ def test_the_band_widens_with_the_confidence(bench, page, frames):
     assert 0 < width() < before
 
 
+def test_a_frozen_frame_is_denoised_again_only_for_the_final_profile(bench, page, frames):
+    bench.show(frames[0])
+    bench.choose(page.denoise, "Model")
+    denoised, later = bench.stage.current_image(), PROFILE.replace(black_level=1)
+    bench.stage.set_profile(later, provisional=True)
+    bench.settle()
+    assert bench.stage.current_image() is denoised
+    bench.stage.set_profile(later.replace(black_level=2))
+    bench.settle()
+    assert bench.stage.current_image() is not denoised
+
+
 def test_denoising_freezes_the_frame_and_ends_with_the_freeze(bench, page, frames):
     bench.show(*frames)
     noisy = page.preview.figures.gain.compensated

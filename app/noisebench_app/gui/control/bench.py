@@ -11,10 +11,10 @@ from noisebench_app.gui import theme
 from noisebench_app.gui.control.aiming import Aiming
 from noisebench_app.gui.control.autosave import Autosave
 from noisebench_app.gui.control.background import Background
-from noisebench_app.gui.control.display import Display
 from noisebench_app.gui.control.guided import Guided
 from noisebench_app.gui.control.handover import Handover
 from noisebench_app.gui.control.measuring import Measuring
+from noisebench_app.gui.control.presenter import Presenter
 from noisebench_app.gui.control.shelf import Shelf
 from noisebench_app.gui.control.sources import Sources
 from noisebench_app.gui.engine.state import Request
@@ -44,14 +44,14 @@ class Bench(QObject):
         self.measuring = Measuring(window, background, sources, aiming, shelf, self._autosave)
         self._guided = Guided(window, background, sources, aiming, self.measuring, shelf)
         self._handover = Handover(window, background, sources, shelf)
-        self._display = Display(window, sources, aiming, self.measuring, shelf)
+        self._presenter = Presenter(window, sources, aiming, self.measuring, shelf)
         self._timer = QTimer(self, interval=_TICK_MS, timerType=Qt.TimerType.PreciseTimer)
         self._connect()
         window.restore_layout(settings)
         shelf.next_labels = shelf.next_labels.replace(operator=str(settings.value("operator", "")))
         shelf.show_labels()
         shelf.offer_recovered()
-        self._display.tick()
+        self._presenter.tick()
         self._timer.start()
 
     def open(self, request: Request) -> None:
@@ -79,7 +79,7 @@ class Bench(QObject):
         self.sources.tick()
         self.aiming.tick(measuring=self.measuring.job is not None)
         self.measuring.tick()
-        self._display.tick()
+        self._presenter.tick()
 
     @property
     def _appearance(self) -> theme.Appearance:

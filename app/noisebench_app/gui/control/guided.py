@@ -79,6 +79,7 @@ class Guided(QObject):
             "guide",
             step.instruction + (" The demo bench does this for you." if demo else ""),
             actions={f"Take {step.frames}": partial(self._take, step)},
+            focus=True,
         )
 
     def _take(self, step: _SensorStep) -> None:
@@ -93,7 +94,8 @@ class Guided(QObject):
             self._extend(entry, step, result, step.afterward)
 
         profile = entry.profile
-        self._measuring.launch(f"Taking {step.frames}", work, done)
+        self._window.stage.setFocus()
+        self._measuring.launch(f"Taking {step.frames}", work, done, extends=True)
 
     def _ask_for_folder(self, step: _SensorStep) -> None:
         def read(entry: Entry, folder: str) -> None:
@@ -175,14 +177,19 @@ class Guided(QObject):
         def keep(profile: Profile) -> None:
             for entry in entries:
                 entry.overlaid = False
-            middle = entries[len(entries) // 2]
-            merged = Entry(name_of(profile, "merged"), profile, middle.picture, middle.chart)
+            shown = min(entries, key=_misexposure)
+            merged = Entry(name_of(profile, "merged"), profile, shown.picture, shown.chart)
             if self._measuring.result in entries:
                 self._measuring.result = merged
             self._shelf.add_measured(merged)
 
         profiles = [entry.profile for entry in entries]
         self._background.run(work, keep)
+
+
+def _misexposure(entry: Entry) -> float:
+    """How far its picture lies from mid-gray."""
+    return abs(float(entry.picture.pixels.mean()) - 128) if entry.picture else math.inf
 
 
 def _numbers(typed: str) -> list[float]:

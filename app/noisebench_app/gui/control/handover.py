@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import partial
 from itertools import chain, count
 from pathlib import Path
@@ -156,8 +157,10 @@ class Handover(QObject):
     def _check(self, entry: Entry, reference: str) -> None:
         def work() -> Verdict:
             if reference.lower().endswith(".json"):
-                return check_reference(profile, Profile.load(reference))
-            return check_limits(profile, reference)
+                verdict = check_reference(profile, Profile.load(reference))
+            else:
+                verdict = check_limits(profile, reference)
+            return replace(verdict, against=f"{verdict.against} ({Path(reference).name})")
 
         def judged(verdict: Verdict | None) -> None:
             entry.verdict = verdict

@@ -50,11 +50,12 @@ class Measuring(QObject):
         self.job: Job | None = None
         self.snapshot: Snapshot | None = None
         self.refusal: str | None = None
-        """Why the last job gave no result."""
+        """Why the last measurement gave no result."""
         self.result: Entry | None = None
         """The last profile that was measured from the source as it is now."""
         self.accumulating = False
         """Whether the job is a plain measurement, which can be paused and finished early."""
+        self._set_aside: Entry | None = None
         self._recording: Path | None = None
         self._restart = False
         self._draft = autosave.new_path(unfinished=True)
@@ -65,6 +66,7 @@ class Measuring(QObject):
         commands.finish.triggered.connect(self._finish)
         commands.reset.triggered.connect(self._reset)
         commands.record.triggered.connect(self._ask_where_to_record)
+        shelf.selected.connect(self._forget_refusal)
         sources.leaving.connect(self.leave)
         sources.adjusting.connect(self._interrupt)
         sources.adjusted.connect(self._start_over)
@@ -81,20 +83,30 @@ class Measuring(QObject):
         if not (state and picture and feed):
             return
         if state.is_still:
-            self.launch("Estimating the noise", lambda _: _estimate(picture, state), self._keep)
+            self.launch(
+                "Estimating the noise", lambda _: _estimate(picture, state), self._keep_estimate
+            )
         elif state.is_emva:
             self.launch("Reading the EMVA set", lambda _: feed.call(_emva).result(), self._keep)
         else:
             chart = self._aiming.placed
             self.launch("Measuring", lambda job: job.measure(chart, record), self._keep)
             self.accumulating, self._recording = True, record
-        self._shelf.show_labels(of_next=True)
         self.changed.emit()
 
     def launch(
-        self, title: str, work: Callable[[Job], Result], then: Callable[[Result], object]
+        self,
+        title: str,
+        work: Callable[[Job], Result],
+        then: Callable[[Result], object],
+        *,
+        extends: bool = False,
     ) -> None:
-        """Run `work` on another thread, and give `then` its result unless it was cancelled."""
+        """Run `work` on another thread, and give `then` its result unless it was cancelled.
+
+        Unless the work `extends` the profile in use, that is set aside: if the work fails, an
+        earlier camera's figures must not be read, or exported, as this one's.
+        """
 
         def finished(result: Result) -> None:
             if self.job is job:
@@ -103,13 +115,16 @@ class Measuring(QObject):
 
         def failed(error: BaseException) -> None:
             if self.job is job:
-                self._fail(error)
+                self._fail(error, extends)
 
         if not self._sources.feed:
             return
         self._end()
         self.job = job = Job(title, self._sources.feed)
         self.refusal = None
+        if not extends:
+            self._set_aside, self.result = self._shelf.current or self._set_aside, None
+            self._shelf.select(None)
         self._window.notices.dismiss("measurement", "offer", "guide", "saved", "error")
         self._background.run_job(partial(work, job), finished, failed)
         self.changed.emit()
@@ -176,6 +191,12 @@ class Measuring(QObject):
     def _reset(self) -> None:
         self._say_where_the_frames_are()
         self._end()
+        if not self._shelf.current and self._set_aside in self._shelf.entries:
+            self._shelf.select(self._set_aside)
+
+    def _forget_refusal(self) -> None:
+        if self._shelf.current:
+            self.refusal = None
 
     def _keep(self, profile: Profile) -> None:
         self.shelve(profile)
@@ -183,15 +204,24 @@ class Measuring(QObject):
         if self._window.steps.current == "Measure":
             self._window.steps.select("Inspect")
 
+    def _keep_estimate(self, profile: Profile) -> None:
+        self._keep(profile)
+        if profile.method == "ideal":
+            self._window.notices.post(
+                "measurement",
+                "This image shows no noise, so its profile allows for rounding alone.",
+            )
+
     def _keep_unfinished(self) -> None:
         if self.provisional:
             self.shelve(self.provisional, UNFINISHED)
 
-    def _fail(self, error: BaseException) -> None:
+    def _fail(self, error: BaseException, extends: bool) -> None:
         live = self._sources.state and self._sources.state.live
         if not isinstance(error, MeasurementError if live else NoisebenchError):
             self._keep_unfinished()
-        self.refusal = str(error) if isinstance(error, MeasurementError) else None
+        if isinstance(error, MeasurementError) and not extends:
+            self.refusal = str(error)
         self._sources.refuse(error, "measurement")
         self._end()
 
@@ -218,7 +248,6 @@ class Measuring(QObject):
         if self.job:
             self.job.cancel()
             self._discard_draft()
-            self._shelf.show_labels()
         self.job, self.snapshot, self._recording, self.accumulating = None, None, None, False
         self.changed.emit()
 
@@ -228,10 +257,13 @@ class Measuring(QObject):
 
 
 def _estimate(picture: Picture, state: SourceState) -> Profile:
-    from noisebench.measure.single import estimate
+    from noisebench.measure.single import NoNoiseError, estimate, noiseless
 
-    profile = estimate(picture)
-    capture = profile.capture.replace(source=state.name, settings=state.settings)
+    try:
+        profile = estimate(picture)
+    except NoNoiseError:
+        profile = noiseless(picture)
+    capture = profile.capture.replace(source=state.name, settings=state.settings, units=state.units)
     return profile.replace(capture=capture)
 
 

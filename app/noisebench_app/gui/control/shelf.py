@@ -38,6 +38,7 @@ class Entry:
 
 class Shelf(QObject):
     changed = Signal()
+    selected = Signal()
 
     def __init__(self, window: Window, background: Background, autosave: Autosave) -> None:
         super().__init__()
@@ -47,7 +48,6 @@ class Shelf(QObject):
         self.next_labels = Labels()
         """For the next measurement."""
         self._at_risk: set[Path] = set()
-        self._labeled: Entry | None = None
         self._typed_into: Entry | None = None
         self._typing = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MS)
         self._typing.timeout.connect(self.flush)
@@ -84,14 +84,13 @@ class Shelf(QObject):
     def select(self, entry: Entry | None) -> None:
         self.flush()
         self.current = entry
+        self.selected.emit()
         self.show_labels()
         self.refresh()
 
-    def show_labels(self, *, of_next: bool = False) -> None:
-        """Let the label fields edit the profile in use, or the one that is being measured."""
-        self.flush()
-        self._labeled = None if of_next else self.current
-        if entry := self._labeled:
+    def show_labels(self) -> None:
+        """Let the label fields edit the profile in use or, if none is, the next one."""
+        if entry := self.current:
             self._window.export_page.show_labels(entry.profile.labels, entry.name)
         else:
             self._window.export_page.show_labels(self.next_labels, None)
@@ -107,7 +106,7 @@ class Shelf(QObject):
         entry.name = self._unique(path.stem, but=entry)
         if entry.profile is profile:
             self._discard_draft(entry)
-        self.show_labels(of_next=not self._labeled)
+        self.show_labels()
         self.refresh()
 
     def offer_recovered(self) -> None:
@@ -137,7 +136,7 @@ class Shelf(QObject):
         self.changed.emit()
 
     def _relabel(self, labels: Labels) -> None:
-        if entry := self._labeled:
+        if entry := self.current:
             entry.profile, self._typed_into = entry.profile.replace(labels=labels), entry
             self.next_labels = Labels(camera=labels.camera, operator=labels.operator)
             self._typing.start()

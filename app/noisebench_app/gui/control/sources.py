@@ -32,6 +32,8 @@ class Sources(QObject):
     leaving = Signal()
     """The open source is about to be closed."""
     opened = Signal()
+    delivered = Signal(object)
+    """With the latest frame."""
     changed = Signal()
     """Another source is open, or the source reports something else."""
     adjusting = Signal()
@@ -72,6 +74,7 @@ class Sources(QObject):
         page.controls.value_asked.connect(
             lambda name, value: self._adjust(lambda camera: camera.set_control(name, value))
         )
+        self.delivered.connect(window.stage.show_frame)
         window.show_recent(self._recent)
 
     @property
@@ -147,7 +150,7 @@ class Sources(QObject):
             return
         if picture := feed.latest.take():
             self.picture = picture
-            self._window.stage.show_frame(picture)
+            self.delivered.emit(picture)
         self._window.commands.play.setChecked(feed.playing)
         if feed.state != self.state or feed.error is not self._shown_error:
             self._show_state()
@@ -168,7 +171,7 @@ class Sources(QObject):
         self._window.stage.clear("")
         self._show_state()
         if feed and self.picture:
-            self._window.stage.show_frame(self.picture)
+            self.delivered.emit(self.picture)
             self._offer_options(feed.request)
             if feed.request.path or "://" in feed.request.address:
                 self.remember(str(feed.request.path or feed.request.address))

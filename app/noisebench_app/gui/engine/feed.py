@@ -206,7 +206,10 @@ class Feed:
         before = self.state
         self._release()
         try:
-            after = self._refresh(self._open(like=before))
+            source = self._open(like=before)
+            if self._backlog and isinstance(source, Camera):
+                source.lock()  # Without power it fell back to automatic.
+            after = self._refresh(source)
         except Exception:
             self._release()
             raise

@@ -67,6 +67,7 @@ class SourceState:
     encoding: Encoding
     compression: str | None
     settings: Settings
+    units: dict[str, str]
     is_emva: bool
     files: tuple[Path, ...]
     """The frames of a folder."""
@@ -87,6 +88,7 @@ class SourceState:
             source.encoding,
             source.compression,
             source.settings(),
+            source.units(),
             isinstance(source, EmvaSource),
             source.paths if isinstance(source, FolderSource) else (),
             source.skipped if isinstance(source, FolderSource) else (),

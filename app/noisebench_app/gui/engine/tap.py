@@ -32,6 +32,9 @@ class Tap(Source):
     def settings(self) -> Settings:
         return self._state.settings
 
+    def units(self) -> dict[str, str]:
+        return self._state.units
+
     def _catch_up(self) -> None:
         self.dropped = self._feed.dropped + self._backlog.dropped
         self.compression = (self._feed.state or self._state).compression

@@ -11,7 +11,7 @@ _LONGEST_SIDE = 720
 
 def thumbnail(picture: Picture, chart: Chart | None) -> tuple[Picture, Chart | None]:
     """`picture` as displayed but smaller, and `chart` where it lies in that."""
-    rgb = to_display(*picture)
+    rgb = to_display(*picture, balance=True)
     height, width = rgb.shape[:2]
     scale = min(1, _LONGEST_SIDE / max(width, height))
     size = max(1, round(width * scale)), max(1, round(height * scale))

@@ -48,6 +48,7 @@ class Stage(QWidget):
         self._picture: Picture | None = None  # The latest, or the frozen one.
         self._counted: Picture | None = None
         self._profile: Profile | None = None
+        self._provisional = False
         self._chart: Chart | None = None
         self._look = Look()
         self._pointer: tuple[int, int] | None = None
@@ -96,9 +97,9 @@ class Stage(QWidget):
         """Forget the frames so far, and show `message` until the next one."""
         self._start_over("" if message else "No source", message or _NO_SOURCE)
 
-    def set_profile(self, profile: Profile | None) -> None:
+    def set_profile(self, profile: Profile | None, *, provisional: bool = False) -> None:
         if profile is not self._profile:
-            self._profile = profile
+            self._profile, self._provisional = profile, provisional
             self._refresh()
 
     def set_chart(self, chart: Chart | None) -> None:
@@ -191,8 +192,12 @@ class Stage(QWidget):
     def _refresh(self) -> None:
         if self._picture and self.isVisible():
             self.bar.show_zoom(self.viewport.zoom(self.page.canvas))
+            profile = self._profile
+            # Denoising takes longer than a provisional profile lasts.
+            if self._provisional and self.tone.preview and self.tone.denoise.currentData():
+                profile = self.tone.preview.scene.profile
             self.page.request(
-                Scene(self._picture, self._look, self._profile, self._chart, self.confidence)
+                Scene(self._picture, self._look, profile, self._chart, self.confidence)
             )
 
     def _turn_page(self) -> None:

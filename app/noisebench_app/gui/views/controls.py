@@ -61,7 +61,9 @@ class Controls(QWidget):
         if not state.controls:
             self._warning.setText("This camera has no controls here. Fix them in its own software.")
         elif any(control.automatic for control in state.controls):
-            self._warning.setText("An automatic control changes the noise. Measuring locks it.")
+            self._warning.setText(
+                "An automatic control changes the noise. Measuring tries to lock it."
+            )
         else:
             self._warning.clear()
         self._warning.setVisible(bool(self._warning.text()))

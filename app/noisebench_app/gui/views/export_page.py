@@ -24,7 +24,7 @@ class ExportPage(parts.Page):
         self.camera, self.serial_number, self.operator = QLineEdit(), QLineEdit(), QLineEdit()
         self.notes = QPlainTextEdit(tabChangesFocus=True)
         self.notes.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 14)
-        self._whose = parts.text(role="muted")
+        self._whose = parts.ElidedText("muted")
         form = QFormLayout()
         form.setSpacing(parts.SPACING)
         form.addRow("Camera", self.camera)

@@ -14,9 +14,9 @@ class Findings(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._heading = parts.text("Findings", "heading")
-        self._none = parts.text(role="muted")
+        self._whose, self._none = parts.ElidedText("muted"), parts.text(role="muted")
         self._cards: list[_FindingCard] = []
-        self._layout = parts.column(self._heading, self._none)
+        self._layout = parts.column(self._heading, self._whose, self._none)
         self.setLayout(self._layout)
         self.show_findings(None)
 
@@ -24,8 +24,12 @@ class Findings(QWidget):
     def messages(self) -> list[str]:
         return [card.message.text() for card in self._cards if not card.isHidden()]
 
-    def show_findings(self, findings: Sequence[Finding] | None, refusal: str | None = None) -> None:
-        """`None` means that nothing has been measured."""
+    def show_findings(
+        self, findings: Sequence[Finding] | None, refusal: str | None = None, whose: str = ""
+    ) -> None:
+        """`None` means that nothing has been measured. `whose` names an earlier profile."""
+        self._whose.setText(f"Of {whose}")
+        self._whose.setVisible(bool(whose))
         rows: list[tuple[Kind, str, str]] = [("error", refusal, "")] if refusal else []
         by_severity = sorted(findings or (), key=lambda finding: finding.severity != "warning")
         rows += [(finding.severity, finding.message, finding.remedy) for finding in by_severity]

@@ -41,8 +41,13 @@ class Notices(QWidget):
         message: str,
         kind: Kind = "info",
         actions: Mapping[str, Callable[[], object]] | None = None,
+        *,
+        focus: bool = False,
     ) -> None:
-        """Show `message`, with a button for each of `actions`; a click also dismisses it."""
+        """Show `message`, with a button for each of `actions`; a click also dismisses it.
+
+        With `focus`, Enter presses the first button.
+        """
         self.dismiss(key)
         message = redact(message)
         label = text(message[:_MAX_CHARACTERS] + "…" * (len(message) > _MAX_CHARACTERS))
@@ -50,7 +55,7 @@ class Notices(QWidget):
         body = row()
         body.addWidget(label, 1)
         for name, act in (actions or {}).items():
-            answer = QPushButton(name)
+            answer = QPushButton(name, autoDefault=True)
             answer.clicked.connect(partial(self._answer, key, act))
             body.addWidget(answer)
         close = QToolButton(autoRaise=True)
@@ -63,6 +68,8 @@ class Notices(QWidget):
         self._layout.addWidget(card)
         self.show()
         self.posted.emit()
+        if focus:
+            card.findChildren(QPushButton)[0].setFocus()
 
     def dismiss(self, *keys: str) -> None:
         for key in keys:

@@ -23,8 +23,10 @@ class Options(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.bayer = QComboBox()
-        self.bayer.addItems([_AUTOMATIC, *get_args(Bayer)])
-        self.bayer.setToolTip(parts.tip("The colors of a raw mosaic's top-left 2×2 pixels."))
+        self.bayer.addItems([_AUTOMATIC, *get_args(Bayer), "None"])
+        self.bayer.setToolTip(
+            parts.tip("The colors of a raw mosaic's top-left 2×2 pixels; None for mono.")
+        )
         self.black = self._field(_AUTOMATIC, "The level with no light, in DN.")
         self.white = self._field(_AUTOMATIC, "The level at which the camera clips, in DN.")
         self.raw = [
@@ -36,7 +38,7 @@ class Options(QWidget):
         self._raw_row = parts.row(*self.raw)
         self._form = QFormLayout()
         self._form.setContentsMargins(0, 0, 0, 0)
-        self._source = parts.text(role="muted")
+        self._source = parts.ElidedText("muted")
         self._form.addRow(self._source)
         self._form.addRow("Bayer", self.bayer)
         self._form.addRow("Black level", self.black)
@@ -62,7 +64,8 @@ class Options(QWidget):
 
     def show_request(self, request: Request) -> None:
         self._source.setText(f"For {request.label}")
-        self.bayer.setCurrentText((request.bayer or "").upper() or _AUTOMATIC)
+        any_case = Qt.MatchFlag.MatchFixedString
+        self.bayer.setCurrentIndex(self.bayer.findText(request.bayer or _AUTOMATIC, any_case))
         raw = request.raw
         layout = (raw.width, raw.height, raw.bits) if raw else (None, None, None)
         values = (request.black_level, request.white_level, *layout)

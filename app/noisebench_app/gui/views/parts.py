@@ -33,6 +33,23 @@ def text(content: str = "", role: str = "", *, wrap: bool = True) -> QLabel:
     return label
 
 
+class ElidedText(QLabel):
+    """One line, such as a file's name, that gives up its middle where room is short."""
+
+    def __init__(self, role: str) -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText)
+        self.setProperty("role", role)
+        self.setMinimumWidth(1)
+
+    def paintEvent(self, _: QPaintEvent) -> None:
+        room = self.contentsRect()
+        line = self.fontMetrics().elidedText(
+            self.text(), Qt.TextElideMode.ElideMiddle, room.width()
+        )
+        with QPainter(self) as painter:
+            painter.drawText(room, self.alignment(), line)
+
+
 def tip(content: str) -> str:
     """A tooltip that wraps, and shows its content as typed."""
     return f"<qt>{escape(content)}</qt>"

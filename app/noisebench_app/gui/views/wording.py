@@ -44,10 +44,16 @@ def progress(snapshot: "Snapshot", state: SourceState) -> tuple[str, float]:
 def mismatch(state: SourceState, profile: Profile) -> str:
     """Why `profile` may not describe the source as it is now; empty if nothing says so."""
     capture = profile.capture
-    if state.live and capture.source not in ("", state.name):
+    other_source = capture.source not in ("", state.name)
+    if other_source and state.live:
         reason = f"The profile in use is of {capture.source}, not of this camera."
     elif changes := differences(state.settings, capture.settings):
         reason = f"The settings now differ from the profile's: {'; '.join(changes)}."
+    elif other_source:
+        return (
+            f"The profile in use is of {capture.source}. "
+            "The previews hold only if this is the same camera, with the same settings."
+        )
     else:
         return ""
     return f"{reason} Measure again before you trust the previews."

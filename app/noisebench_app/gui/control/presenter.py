@@ -17,9 +17,10 @@ from noisebench_app.gui.views.wording import counted, mismatch, plus_minus, prog
 
 _RATES_PERIOD_S = 0.5
 _RATES_SAMPLES = 5
+_PLOTS_PERIOD_S = 0.6  # While measuring: a redraw takes its time from the previews.
 
 
-class Display(QObject):
+class Presenter(QObject):
     def __init__(
         self, window: Window, sources: Sources, aiming: Aiming, measuring: Measuring, shelf: Shelf
     ) -> None:
@@ -28,6 +29,7 @@ class Display(QObject):
         self._measuring, self._shelf = measuring, shelf
         self._stale = True
         self._profile: Profile | None = None
+        self._plots_due = 0.0
         self._overlays: dict[str, Profile] = {}
         self._counted: Feed | None = None
         self._counts: deque[tuple[float, int]] = deque(maxlen=_RATES_SAMPLES)
@@ -43,6 +45,13 @@ class Display(QObject):
             self._show_progress()
             self._show_findings()
             self._show_profile()
+        self._show_plots()
+
+    @property
+    def _fresh(self) -> bool:
+        """Whether the profile in use is the one just measured from the source as it is."""
+        entry = self._shelf.current
+        return bool(entry and entry is self._measuring.result and not self._measuring.job)
 
     def _mark_stale(self) -> None:
         self._stale = True
@@ -80,7 +89,7 @@ class Display(QObject):
 
     def _show_steps(self) -> None:
         state, job, entry = self._sources.state, self._measuring.job, self._shelf.current
-        fresh = bool(entry and entry is self._measuring.result and not job)
+        fresh = self._fresh
         reached: dict[Step, object] = {
             "Camera": self._sources.delivering,
             "Chart": self._aiming.chart,
@@ -104,7 +113,7 @@ class Display(QObject):
         job, snapshot, state = self._measuring.job, self._measuring.snapshot, self._sources.state
         show, result = self._window.steps.show_progress, self._measuring.result
         if not (job and state):
-            precision = result.profile.precision if result else None
+            precision = result.profile.precision if result and self._fresh else None
             done = f"{plus_minus(precision)} in variance" if precision else ""
             show("Refused" if self._measuring.refusal else done)
             return
@@ -125,8 +134,10 @@ class Display(QObject):
             show(snapshot.findings, snapshot.refusal)
         elif measuring.refusal:
             show((), measuring.refusal)
+        elif entry and not measuring.accumulating:
+            show(entry.profile.findings, whose="" if entry is measuring.result else entry.name)
         else:
-            show(entry.profile.findings if entry and not measuring.accumulating else None)
+            show(None)
 
     def _show_profile(self) -> None:
         window, entry, state = self._window, self._shelf.current, self._sources.state
@@ -134,9 +145,11 @@ class Display(QObject):
         profile = provisional or (entry.profile if entry else None)
         if profile is not self._profile:
             self._profile = profile
-            window.stage.set_profile(profile)
-            window.panel.set_profile(profile)
+            window.stage.set_profile(profile, provisional=bool(provisional))
             window.inspect_page.show_summary(profile)
+        window.panel.set_title(
+            "The measurement so far" if provisional else entry.name if entry else ""
+        )
         overlays = {e.name: e.profile for e in self._shelf.overlaid if e.profile is not profile}
         if overlays != self._overlays:
             self._overlays = overlays
@@ -144,6 +157,15 @@ class Display(QObject):
         window.export_page.show_verdict(entry.verdict if entry and not provisional else None)
         idle = not self._measuring.job
         window.stage.set_notice(mismatch(state, profile) if state and profile and idle else "")
+
+    def _show_plots(self) -> None:
+        panel, now = self._window.panel, time.monotonic()
+        provisional = self._measuring.provisional
+        if panel.subject.profile is not self._profile and (
+            not provisional or now >= self._plots_due
+        ):
+            self._plots_due = now + _PLOTS_PERIOD_S if provisional else 0.0
+            panel.set_profile(self._profile)
 
     def _show_rates(self) -> None:
         feed, now = self._sources.feed, time.monotonic()
