@@ -17,13 +17,12 @@ from noisebench.tone.compensation import COMPENSATIONS, Posterior, Response
 from noisebench.tone.curves import ToneCurve, tabulate
 from noisebench.tone.denoise.denoiser import Denoiser
 from noisebench.tone.denoise.nlm import non_local_means
+from noisebench.tone.output import output_dtype
 from noisebench.tone.prior import check_histograms, estimate_prior, given_prior
 from noisebench.tone.scale import Scale
 from noisebench.tone.scene import Scene
 
 ImageLike = Image | Picture | StrPath
-
-_DTYPES = ("uint8", "uint16", "float16", "float32", "float64")
 
 
 def tone_map(
@@ -47,7 +46,8 @@ def tone_map(
         is estimated from `image`.
     denoise: True for the noise model's own denoiser, "nlm" for the paper's non-local means.
         True estimates a prior of its own, from the denoised image.
-    dtype: by default the image's. White becomes 255, 65535 or 1.0.
+    dtype: by default the image's. White becomes 255, 65535 or 1.0. Other integers than uint8
+        and uint16 run to 255 if the white level does, and else to 65535.
 
     A mosaic comes out as RGB. NaN and −∞ count as level 0, and +∞ as white.
 
@@ -128,7 +128,8 @@ class ToneMapper:
         picture = read_picture(image, bayer=bayer)
         pixels = picture.pixels
         bayer, black, white = self._profile.fit_to(picture)
-        wanted = _output_dtype(dtype, image, pixels)
+        given = image.dtype if isinstance(image, np.ndarray) else pixels.dtype
+        wanted = output_dtype(dtype, given, white)
         if bayer and min(pixels.shape) < 3:
             raise NoisebenchError("The mosaic is too small to demosaic. Give 3×3 pixels or more.")
         if denoise not in (False, True, "nlm"):
@@ -153,6 +154,8 @@ class ToneMapper:
             non_local_means(result, float(np.sqrt(np.mean(errors))))
         if through_integers:
             return np.divide(result, np.float32(65535), out=np.empty(result.shape, wanted))
+        if dtype is None and np.can_cast(wanted, given):
+            return result.astype(given, copy=False)
         return result
 
     def response(self, confidence: float = 0.99) -> tuple[Response, ...]:
@@ -185,15 +188,3 @@ class ToneMapper:
                     prior = given_prior(likelihood, scene.scale, self._histograms[channel], counts)
                 self._posteriors.append(Posterior(likelihood, prior, plain))
         return self._posteriors
-
-
-def _output_dtype(asked: DTypeLike | None, image: ImageLike, pixels: Image) -> np.dtype[np.generic]:
-    if asked is None:
-        given = image.dtype if isinstance(image, np.ndarray) else pixels.dtype
-        return np.dtype(given.name) if given.name in _DTYPES else pixels.dtype
-    try:
-        return np.dtype(_DTYPES[_DTYPES.index(np.dtype(asked).name)])
-    except (TypeError, ValueError) as error:
-        raise NoisebenchError(
-            f"The output cannot be of type {asked!r}. Use one of {', '.join(_DTYPES)}."
-        ) from error

@@ -2,13 +2,32 @@
 
 import cv2
 import numpy as np
+from numpy.typing import DTypeLike
 
 from noisebench.errors import NoisebenchError
 from noisebench.image.arrays import FloatArray, Image
 
+_DTYPES = ("uint8", "uint16", "float16", "float32", "float64")
+
+
+def output_dtype(
+    asked: DTypeLike | None, given: np.dtype[np.generic], white: float
+) -> np.dtype[np.generic]:
+    """The type whose range the output fills: that `asked` for, or by default the input's."""
+    if asked is None and given.name not in _DTYPES:
+        return np.dtype("uint8" if white <= 255 else "uint16")
+    try:
+        return np.dtype(_DTYPES[_DTYPES.index(np.dtype(given if asked is None else asked).name)])
+    except (TypeError, ValueError) as error:
+        raise NoisebenchError(
+            f"The output cannot be of type {asked!r}. Use one of {', '.join(_DTYPES)}."
+        ) from error
+
 
 def full_scale(dtype: np.dtype[np.generic]) -> float:
     """White in a tone-mapped image."""
+    if dtype.name not in _DTYPES:
+        raise NoisebenchError(f"{dtype} does not say where white is. Tone-map with a `dtype`.")
     return 1.0 if dtype.kind == "f" else 2.0 ** (8 * dtype.itemsize) - 1
 
 

@@ -204,3 +204,10 @@ def test_memory_does_not_grow_with_a_16_bit_image(denoise, monkeypatch):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak - result.nbytes < image.nbytes
+
+
+@pytest.mark.parametrize(("dtype", "white", "top"), [("int64", 255, 255), ("int32", 4095, 65535)])
+def test_other_integers_keep_their_type(dtype, white, top):
+    profile = nb.Profile.linear(0, 4, white_level=white, channels=1)
+    result = nb.tone_map(np.array([[0, white]], dtype), profile, nb.Gamma(3), compensation="none")
+    assert (result.dtype, result.tolist()) == (dtype, [[0, top]])
