@@ -1,6 +1,6 @@
 """Run a job over one image, a folder or a video, on every core, writing all outputs or none."""
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
@@ -24,16 +24,24 @@ from noisebench.sources.ahead import read_ahead
 
 Job = Callable[[Picture], Image]
 Prepare = Callable[[Picture], Job]
-"""Makes the job for a picture and, in a video, for the frames that follow it."""
+"""Makes the job for a picture or, from one of its frames, for a video."""
 Item = TypeVar("Item")
 
 _DEFAULT_RATE = 30
+_LEAD_IN = 30
+"""Frames within which a video may still show a title card, or settle its exposure."""
 
 
 def run(
-    source: Path, output: Path, prepare: Prepare, levels: dict[str, Any], *, suffix: str = ".png"
+    source: Path,
+    output: Path,
+    prepare: Prepare,
+    levels: dict[str, Any],
+    *,
+    suffix: str = ".png",
+    estimating: bool,
 ) -> None:
-    """`suffix` is that of the files in an output folder."""
+    """`suffix` is that of the files in an output folder. `estimating`: `prepare` reads noise."""
     if source.is_dir() and not _is_video(output):
         _run_folder(source, output, prepare, levels, suffix)
         return
@@ -44,7 +52,10 @@ def run(
             )
         pictures = (Picture(frame, frames.encoding) for frame in frames)
         opening = list(islice(pictures, 2))
-        results = map(prepare(opening[0]), chain(opening, pictures))
+        sample = opening[0]
+        if estimating and len(opening) > 1:
+            sample = Picture(deque(islice(frames, _LEAD_IN), 1)[0], frames.encoding)
+        results = map(prepare(sample), chain(opening, pictures))
         if _is_video(output):
             rate = getattr(frames, "rate", None) or _DEFAULT_RATE
             write_video(output, _with_progress(results, frames.length), rate=rate)

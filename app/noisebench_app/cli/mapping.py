@@ -28,7 +28,7 @@ def edges(options: Namespace) -> None:
 
     check_output(options.output, [options.input, options.profile, options.dark])
     profile_for = _profiles(options)
-    run(options.input, options.output, prepare, levels(options))
+    run(options.input, options.output, prepare, levels(options), estimating=not options.profile)
 
 
 def tonemap(options: Namespace) -> None:
@@ -46,7 +46,14 @@ def tonemap(options: Namespace) -> None:
     curve = _curve(options)
     clean = read_picture(options.prior, **levels(options)) if options.prior else None
     suffix = ".tif" if options.depth == "float" else ".png"
-    run(options.input, options.output, prepare, levels(options), suffix=suffix)
+    run(
+        options.input,
+        options.output,
+        prepare,
+        levels(options),
+        suffix=suffix,
+        estimating=not options.profile,
+    )
 
 
 def _profiles(options: Namespace) -> Callable[[Picture], nb.Profile]:

@@ -134,3 +134,9 @@ def test_a_recordings_frames_keep_their_pattern_and_levels(noisebench):
 
 def test_an_address_in_a_files_place_keeps_its_password(refusal):
     assert "hunter2" not in refusal("edges parts -o out --profile http://me:hunter2@127.0.0.1/p")
+
+
+def test_a_blank_first_frame_does_not_set_a_videos_noise(noisebench):
+    write_video("titled.mkv", [np.full_like(FRAMES[0], (16, 16, 80)), *FRAMES], rate=30)
+    assert noisebench("edges titled.mkv --method pixel -o out").code == 0
+    assert np.mean(nb.read_image("out/titled_000002.png") > 0) < 0.1
