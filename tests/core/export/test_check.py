@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 import noisebench as nb
@@ -97,3 +98,13 @@ def test_bad_limits_are_refused_with_the_cause(text, cause, tmp_path):
 def test_a_curve_has_no_slope_to_check(tmp_path):
     with pytest.raises(nb.NoisebenchError, match="line does not hold"):
         against("slope.max = 1", tmp_path, curved())
+
+
+def test_a_real_processed_camera_is_told_from_a_noisier_one(data):
+    with nb.open_source(data / "chart-burst") as source:
+        frames = np.array(list(source))
+    golden, later = nb.calibrate(frames[:12]), frames[12:]
+    assert check_reference(nb.calibrate(later), golden, tolerance=0.15).outcome == "pass"
+    mean = later.mean(axis=0, dtype=np.float32)
+    noisier = (mean + 1.2 * (later - mean)).round().clip(0, 255).astype(np.uint8)
+    assert check_reference(nb.calibrate(noisier), golden).outcome == "fail"
