@@ -13,13 +13,13 @@ _CELL = "padding: 2px 10px 2px 0; border-bottom: 1px solid rgba(133, 133, 133, 0
 def html_table(table: Table) -> str:
     header = "".join(f"<th align='left'>{text(cell)}</th>" for cell in table.header)
     rows = "".join(
-        f"<tr><td style='white-space:pre'>{text(name)}</td>"
+        f"<tr><td class='name'>{text(name)}</td>"
         + "".join(f"<td>{text(cell)}</td>" for cell in cells)
         + "</tr>"
         for name, *cells in table.rows
     )
     grid = (
-        f"<style>td, th {{ {_CELL} }}</style>"
+        f"<style>td, th {{ {_CELL} }} .name {{ white-space: pre; }}</style>"
         f"<table width='{_WIDTH}' style='border-collapse:collapse'>"
         f"{header and f'<tr>{header}</tr>'}{rows}</table>"
     )

@@ -139,12 +139,13 @@ def _curves(profile: Profile) -> _Model:
     """A curve has no slope to state, so it is read at three of the measured levels."""
     ends = [end for channel in profile.noise for end in channel.measured or ()]
     ends = ends or [profile.black_level or 0, profile.white_level]
-    levels = [float(f"{level:.3g}") for level in np.linspace(min(ends), max(ends), 5)[1:-1]]
+    quarters = np.linspace(min(ends), max(ends), 5)[1:-1]
+    levels = [round(level) if profile.step else float(f"{level:.3g}") for level in quarters]
     grays = profile.gray(levels)
     channels = zip(profile.variance(grays).T, profile.variance_error(grays).T, strict=True)
     cells = [list(map(with_interval, variances, errors)) for variances, errors in channels]
     return _Model(
-        [f"At {level:g}" for level in levels], cells, "Variance in DN² of a gray at three levels"
+        [f"At {level:g} DN" for level in levels], cells, "Variance in DN² of a gray at three levels"
     )
 
 

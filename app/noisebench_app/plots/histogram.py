@@ -45,7 +45,9 @@ class HistogramPlot(ProfilePlot):
         outline = (centers[:, None] + histogram.width * np.array([-0.5, 0.5])).ravel()
         self.band(outline, bottom, scaled(shares).repeat(2), color, alpha=130)
         keys = [("■", color, f"{patch.number} {patch.name}")]
-        if min(channel.mu1, channel.mu2) > 0:
+        if channel.excluded:  # Its fits and its allowance would not be the camera's.
+            keys.append(("×", self.muted, f"left out: {channel.excluded}"))
+        elif min(channel.mu1, channel.mu2) > 0:
             mean, variance = channel.mu1 - channel.mu2, channel.mu1 + channel.mu2
             gaussian = np.exp(-((centers - mean) ** 2) / (2 * variance)) / np.sqrt(
                 2 * np.pi * variance

@@ -66,6 +66,13 @@ class _PatchPlot(ProfilePlot):
         if spot and event.button() == Qt.MouseButton.LeftButton:
             self.patch_selected.emit(spot.patch.number - 1)
 
+    def _point_style(self, profile: Profile, index: int) -> tuple[str, str]:
+        """Color and symbol. A mosaic's estimate pools its channels, so its points have neither."""
+        first, *others = (channel.points for channel in profile.noise)
+        if first and others and all(points == first for points in others):
+            return self.muted, "o"
+        return channel_style(profile.channels[index])[:2]
+
     def _ring_selection(self) -> None:
         chosen = [spot for spot in self._spots if spot.patch is self.subject.patch]
         self.markers([s.x for s in chosen], [s.y for s in chosen], self.ink, "o", 17, filled=False)
@@ -93,11 +100,11 @@ class SkellamPlot(_PatchPlot):
         low, high = (fitted - margin).clip(0), fitted + margin
         self._spots = []
         for index, noise in enumerate(profile.noise):
-            color, symbol, _ = channel_style(noise.name)
+            color = channel_style(noise.name).color
             self.band(levels, low[:, index], high[:, index], color, framed=False)
             points = _weighty_points(profile, index)
             x, y = [p.level for p in points], [p.variance for p in points]
-            self.markers(x, y, color, symbol, 3 if profile.patches else 6)
+            self.markers(x, y, *self._point_style(profile, index), 3 if profile.patches else 6)
             self._draw_patches(profile, index, ceiling=2 * fitted.max())
         self.channel_lines(profile, levels, fitted)
         self.keep_in_view(levels[0], 0, 1.1 * fitted.max())
@@ -151,12 +158,13 @@ class ResidualPlot(_PatchPlot):
 
     def __init__(self) -> None:
         super().__init__("Level (DN)", "Off fit (%)")
+        self.getAxis("left").setTickDensity(1.6)  # Or a low plot numbers only its zero.
 
     def draw(self, profile: Profile) -> None:
         self.line(level_axis(profile)[[0, -1]], [0, 0], self.muted, width=1)
         self._spots = []
-        for index, name in enumerate(profile.channels):
-            color, symbol, _ = channel_style(name)
+        for index in range(len(profile.noise)):
+            color, symbol = self._point_style(profile, index)
             patches = [patch for patch in profile.patches if not patch.channels[index].excluded]
             if patches:
                 colors = np.array([[c.mean for c in patch.channels] for patch in patches])

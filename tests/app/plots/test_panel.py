@@ -60,6 +60,20 @@ def test_a_point_with_no_weight_does_not_squash_the_plots(panel):
     assert panel.residuals.view.viewRange()[1][1] < 100
 
 
+def test_a_clipped_patch_is_named_so_and_given_no_allowance(panel):
+    def texts():
+        items = panel.histogram.scene().items()
+        return " ".join(item.toPlainText() for item in items if hasattr(item, "toPlainText"))
+
+    panel.select_patch(0)
+    assert "allowed" in texts()
+    first, *others = measured().patches
+    clipped = first.replace(channels=[c.replace(excluded="clipped") for c in first.channels])
+    panel.set_profile(measured().replace(patches=(clipped, *others)))
+    assert "clipped" in texts()
+    assert "allowed" not in texts()
+
+
 def test_live_updates_reuse_the_plots_items(panel):
     before = len(panel.skellam.scene().items())
     for profile in (None, curved(), measured(seed=1), measured()):

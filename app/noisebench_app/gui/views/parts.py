@@ -34,18 +34,16 @@ def text(content: str = "", role: str = "", *, wrap: bool = True) -> QLabel:
 
 
 class ElidedText(QLabel):
-    """One line, such as a file's name, that gives up its middle where room is short."""
+    """One line, such as a file's name, that gives up its end where room is short."""
 
-    def __init__(self, role: str) -> None:
+    def __init__(self, role: str = "") -> None:
         super().__init__(textFormat=Qt.TextFormat.PlainText)
         self.setProperty("role", role)
         self.setMinimumWidth(1)
 
     def paintEvent(self, _: QPaintEvent) -> None:
         room = self.contentsRect()
-        line = self.fontMetrics().elidedText(
-            self.text(), Qt.TextElideMode.ElideMiddle, room.width()
-        )
+        line = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, room.width())
         with QPainter(self) as painter:
             painter.drawText(room, self.alignment(), line)
 

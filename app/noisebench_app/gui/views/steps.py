@@ -43,8 +43,7 @@ class StepBar(QFrame):
             layout.addWidget(self._add_step(index))
         self._steps.idToggled.connect(lambda *_: self.selected.emit(self._steps.checkedId()))
 
-        self.progress_text = parts.text(wrap=False)
-        self.progress_text.setMinimumWidth(1)
+        self.progress_text = parts.ElidedText()
         self.progress_text.setToolTip(
             parts.tip("How well the variance is known, at 95% confidence.")
         )
