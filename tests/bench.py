@@ -31,6 +31,7 @@ class Bench:
     exposure: float = 1.0
     shake: float = 0.0  # pixels rms
     blinking: float = 0.0
+    blink_height: float = 0.3  # share of the range
     repeats: float = 0.0
     smoothing: float = 0.0  # weight of the previous frame
     row_noise: float = 0.0  # DN
@@ -54,7 +55,7 @@ class Bench:
                     blinkers = rng.choice(
                         level.size, round(self.blinking * level.size), replace=False
                     )
-                level.flat[blinkers[rng.random(len(blinkers)) < 0.5]] += 0.3 * white
+                level.flat[blinkers[rng.random(len(blinkers)) < 0.5]] += self.blink_height * white
                 state = level if state is None else state + (1 - self.smoothing) * (level - state)
                 frame = np.rint(state.clip(0, white)).astype(frame.dtype)
             frames.append(frame)

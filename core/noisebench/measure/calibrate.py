@@ -15,7 +15,7 @@ from noisebench.files import StrPath
 from noisebench.image.arrays import Image
 from noisebench.image.encoding import Encoding
 from noisebench.measure import sensor
-from noisebench.measure.calibration import LEAST_LIVE_FRAMES, Calibration, Snapshot, describe
+from noisebench.measure.calibration import LEAST_LIVE_FRAMES, Calibration, Snapshot
 from noisebench.measure.guards.findings import finding
 from noisebench.model.capture import Capture
 from noisebench.model.profile import Profile
@@ -67,7 +67,7 @@ def calibrate(
         if isinstance(source, Camera):
             source.lock()
         encoding, capture = (
-            (Encoding(), Capture()) if source is None else (source.encoding, describe(source))
+            (Encoding(), Capture()) if source is None else (source.encoding, source.capture())
         )
         encoding = encoding.override(bayer, black_level, white_level)
         calibration = Calibration(encoding, chart=chart, capture=capture)

@@ -82,7 +82,7 @@ class Calibration:
     @classmethod
     def of(cls, source: Source, *, chart: Chart | None = None) -> Self:
         """A measurement of `source` as it is set now."""
-        return cls(source.encoding, chart=chart, capture=describe(source))
+        return cls(source.encoding, chart=chart, capture=source.capture())
 
     def add(self, frame: Image) -> None:
         """Take in the next frame. The caller may reuse its memory afterwards."""
@@ -246,11 +246,6 @@ class Calibration:
             )
         tally.refuse_motion(self._frames)
         return view
-
-
-def describe(source: Source) -> Capture:
-    """What a profile records of `source`."""
-    return Capture(source=source.name, settings=source.settings(), compression=source.compression)
 
 
 def _refuse_other_format(frame: Image, first: Image, number: int) -> None:

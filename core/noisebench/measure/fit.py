@@ -54,7 +54,7 @@ def fit_points(
     white = white_level or max(level[-1], step, 1e-30)
 
     line, used, curve = _line(level, variance, error), np.ones(len(level), bool), None
-    if _is_narrow(level, variance, line):
+    if _is_narrow(level, variance, line, white):
         line = _guessed_line(level, variance, error, line, black_level or 0)
     elif line.rejected or line.slope <= 0:
         curve = fit_tinted_curve(colors(), white=white, step=step) if colors else None
@@ -105,8 +105,10 @@ def _line(level: FloatArray, variance: FloatArray, error: FloatArray) -> _Line:
     return _Line(slope, intercept, back @ covariance @ back.T, bool(rejected))
 
 
-def _is_narrow(level: FloatArray, variance: FloatArray, line: _Line) -> bool:
+def _is_narrow(level: FloatArray, variance: FloatArray, line: _Line, white: float) -> bool:
     """Whether the levels are too alike to show how the variance changes with them."""
+    if line.rejected and np.ptp(level) > 0.1 * white:
+        return False  # A curve that falls and rises again has no slope either.
     error = line.slope_error
     unsure = -4 * error < line.slope < 3 * error and error * level.mean() > 0.1 * variance.mean()
     return bool(unsure or _is_one_level(level, variance))

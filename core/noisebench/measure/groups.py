@@ -7,8 +7,9 @@ import numpy as np
 from noisebench.chart.layout import PATCHES, Chart
 from noisebench.image.arrays import BoolArray, FloatArray, IntArray
 from noisebench.measure.accumulate.tiles import NO_PATCH
+from noisebench.measure.bins import LEVEL_BINS, level_bins
 from noisebench.measure.guards.clipping import MOST_LOST, variance_lost
-from noisebench.measure.guards.pixels import LEVEL_BINS, Pixels, level_bins
+from noisebench.measure.guards.pixels import Pixels
 from noisebench.measure.smooth import Colors
 from noisebench.model.noise import Point
 from noisebench.model.patches import Patch, PatchChannel
@@ -35,7 +36,7 @@ class Pool:
         self._sound = joined([view.sound for view in views])
         self._usable = joined([view.usable for view in views])
         self._patches = joined([view.patches for view in views])
-        self._weight = joined([np.broadcast_to(v.weight[:, None], v.level.shape) for v in views])
+        self._weight = joined([view.weight for view in views])
         self._drift = joined([v.sums.steps.reshape(v.level.shape) / v.sums.frames for v in views])
 
     def points(self, channel: int) -> list[Point]:

@@ -50,8 +50,24 @@ def test_a_live_source_stops_once_it_is_precise_enough():
     assert [snapshot.enough for snapshot in snapshots[:: len(snapshots) - 1]] == [False, True]
 
 
+def test_the_settings_are_recorded_with_their_units():
+    camera, calibration = DemoCamera(seed=0), nb.Calibration.of(DemoCamera(seed=0))
+    for frame in islice(camera, 2):
+        calibration.add(frame)
+    for profile in (nb.calibrate(camera, count=2), calibration.profile()):
+        assert (profile.capture.settings["gain"], profile.capture.units["gain"]) == (6, "dB")
+
+
 def test_a_live_source_that_never_gets_precise_stops_at_300_frames():
     assert nb.calibrate(Stream(endless(RAMP[:16, ::4]))).capture.frames == 300
+
+
+def test_a_live_run_that_ends_with_few_usable_frames_says_so():
+    profile = nb.calibrate(Stream(frame for frame in endless() for _ in range(30)))
+    assert {f.kind: (f.value, f.severity) for f in profile.findings}["few frames"] == (
+        10,
+        "warning",
+    )
 
 
 def test_a_frozen_stream_is_refused():

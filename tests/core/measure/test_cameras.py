@@ -70,6 +70,26 @@ def test_a_gamma_gives_a_curve():
     assert [finding.kind for finding in profile.findings] == ["nonlinear"]
 
 
+@pytest.mark.parametrize(("gain", "read_noise"), [(0.1, 0.5), (0.02, 0.45)])
+def test_a_gamma_is_followed_into_shadows_that_the_chart_does_not_reach(gain, read_noise):
+    """There the noise is as large as the light, so the truth comes from flat frames."""
+    camera = SimulatedCamera(gamma=2.2, gain=gain, read_noise=read_noise, mono=True)
+    profile = nb.calibrate(camera.frames(CHART, 32))
+    for light in (0.007, 0.015, 0.1, 0.5):
+        flat = camera.capture(np.full((400, 400), light))
+        assert profile.variance(flat.mean()) == pytest.approx(flat.var(), rel=0.04)
+
+
+def test_a_curve_that_falls_and_rises_is_not_taken_for_a_narrow_range():
+    def truth(level):
+        return 4 + ((level - 125) / 50) ** 2
+
+    scene = np.linspace(30, 220, 160) * np.ones((120, 1))
+    frames = np.random.default_rng(0).normal(scene, np.sqrt(truth(scene) - 1 / 12), (16, 120, 160))
+    profile, levels = nb.calibrate(np.rint(frames).astype(np.uint8)), np.array([40, 125, 210])
+    assert profile.variance(levels) == pytest.approx(truth(levels), rel=0.04)
+
+
 def test_a_color_matrix_gives_a_curve_that_depends_on_color():
     matrix = np.array([[1.7, -0.5, -0.2], [-0.3, 1.6, -0.3], [0.0, -0.7, 1.7]])
     camera, raw = SimulatedCamera(**DEEP), CHART @ np.linalg.inv(matrix).T
@@ -104,6 +124,22 @@ def test_a_dim_microscope_stack_with_uneven_read_noise():
     truth = 0.46 * (levels - 100) + np.square(read).mean() + 1 / 12
     assert profile.variance(levels) == pytest.approx(truth, rel=0.05)
     assert profile.variance(95) > truth[0] / 2  # Noise takes single pixels below the background.
+
+
+@pytest.mark.parametrize(("bleaching", "offsets", "spread"), [(0.2, 0, 0), (0, 2, 0.4)])
+def test_a_few_cells_that_bleach_or_lie_on_an_uneven_sensor(bleaching, offsets, spread):
+    rng = np.random.default_rng(1)
+    cells = np.zeros((256, 256), np.float32)
+    cells.flat[rng.integers(cells.size, size=10)] = 20_000
+    electrons = np.linspace(1, 1 - bleaching, 30)[:, None, None] * cv2.GaussianBlur(
+        cells, (0, 0), 5
+    )
+    black, read = rng.normal(500, offsets, cells.shape), 1.5 * rng.lognormal(0, spread, cells.shape)
+    stack = black + 0.46 * rng.poisson(electrons) + read * rng.standard_normal(electrons.shape)
+    profile, levels = nb.calibrate(np.rint(stack).astype(np.uint16)), np.array([500, 520, 545])
+    truth = 0.46 * (levels - 500) + np.square(read).mean() + 1 / 12
+    assert profile.variance(levels) == pytest.approx(truth, rel=0.04)
+    assert profile.is_linear
 
 
 def test_one_level_gives_its_variance_and_says_that_the_rest_is_a_guess():

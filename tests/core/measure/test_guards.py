@@ -58,6 +58,65 @@ def test_every_fault_at_once(scene):
     assert worst_error(profile, camera.variance) < 0.02
 
 
+def test_every_fault_at_once_on_small_patches_with_little_noise():
+    """Shaking edges then vary hundreds of times more than the noise does."""
+    scene = np.pad(chart_scene(240, 180)[0].mean(axis=2), 60, mode="edge")
+    camera = mono(bits=14, gain=0.1)
+    profile = nb.calibrate(Bench(**EVERY_FAULT).frames(camera, scene, 32))
+    assert worst_error(profile, camera.variance) < 0.02
+
+
+def test_every_fault_at_once_on_a_texture_with_little_noise():
+    camera = mono(gain=0.15)
+    profile = nb.calibrate(Bench(**EVERY_FAULT).frames(camera, TEXTURE, 32))
+    assert worst_error(profile, camera.variance) < 0.03
+
+
+@pytest.mark.parametrize(("gain", "height"), [(0.25, 0.06), (2, 0.24)])
+def test_pixels_that_blink_by_a_few_sigma_make_no_levels_of_their_own(gain, height):
+    scene = np.kron(np.geomspace(0.03, 0.7, 6).reshape(2, 3), np.ones((120, 110)))
+    camera, bench = SimulatedCamera(gain=gain), Bench(blinking=0.004, blink_height=height)
+    profile = nb.calibrate(bench.frames(camera, scene, 32))
+    assert worst_error(profile, bench.truth(camera)) < 0.02
+    assert profile.is_linear
+
+
+def test_strong_row_noise_is_no_changing_gain():
+    camera, bench = SimulatedCamera(gain=0.05), Bench(row_noise=3)
+    profile = nb.calibrate(bench.frames(camera, CHART, 32))
+    assert worst_error(profile, bench.truth(camera)) < 0.04
+    assert not profile.findings
+    # 240 rows of 31 free frames give the row noise, 9 of 15 DN² here, to 1.6%.
+    assert 0.009 < profile.variance_error(100) / profile.variance(100) < 0.025
+
+
+def test_bands_on_a_bare_ramp_are_no_motion():
+    ramp = np.linspace(0.05, 0.9, 240)[:, None] * np.ones(320)
+    camera, bench = mono(gain=0.3), Bench(bands=0.03, band_period=20, blinking=0.002)
+    profile = nb.calibrate(bench.frames(camera, ramp, 24))
+    assert worst_error(profile, bench.truth(camera)) < 0.02
+    assert profile.capture.rejected == 0
+
+
+def test_flicker_is_a_share_of_the_light_although_the_black_level_is_not_declared():
+    profile = nb.calibrate(Bench(flicker=0.03).frames(mono(black=1500), CHART, 24))
+    assert found(profile) == {"flicker": pytest.approx(0.03, rel=0.3)}
+
+
+def test_clipping_before_a_temporal_denoiser_is_left_out():
+    camera, bench = SimulatedCamera(gain=1), Bench(smoothing=0.5)
+    profile = nb.calibrate(bench.frames(camera, CHART * 0.9 / CHART.max(), 48))
+    assert worst_error(profile, bench.truth(camera)) < 0.02
+    assert profile.is_linear
+
+
+def test_overexposure_is_reported_without_a_chart():
+    ramp = np.linspace(0.02, 1.5, 320) * np.ones((240, 1))
+    assert found(nb.calibrate(mono().frames(ramp, 10))) == {
+        "clipping": pytest.approx(1 / 3, abs=0.03)
+    }
+
+
 def test_row_noise_and_a_fixed_pattern_are_no_faults():
     camera, bench = mono(prnu=0.02), Bench(row_noise=12)
     profile = nb.calibrate(bench.frames(camera, CHART, 24))
@@ -66,7 +125,9 @@ def test_row_noise_and_a_fixed_pattern_are_no_faults():
     assert abs(profile.correlation.neighbors) < 0.05
 
 
-@pytest.mark.parametrize("faults", [{"flicker": 0.03}, {"bands": 0.03}, {"shake": 0.4}])
+@pytest.mark.parametrize(
+    "faults", [{"flicker": 0.03}, {"shake": 0.4}, *({"bands": 0.03, "seed": s} for s in (0, 3, 4))]
+)
 def test_two_frames_are_guarded_too(faults):
     camera = mono()
     profile = nb.calibrate(Bench(**faults).frames(camera, CHART, 2))
@@ -81,6 +142,25 @@ def test_frames_with_a_hand_are_left_out(covered):
     assert worst_error(profile, camera.variance) < 0.02
     assert set(found(profile)) == {"occlusion"}
     assert profile.capture.rejected >= len(covered)
+
+
+@pytest.mark.parametrize(("covered", "used"), [(range(8, 20), 20), (range(10), 18)])
+def test_the_run_goes_on_after_a_hand_that_lingers(covered, used):
+    camera = mono()
+    profile = nb.calibrate(
+        camera.capture(with_hand(CHART, 150) if i in covered else CHART) for i in range(32)
+    )
+    assert worst_error(profile, camera.variance) < 0.02
+    assert found(profile) == {"occlusion": 32 - used}
+    assert profile.capture.frames == used
+
+
+def test_several_bumps_are_no_moving_scene():
+    camera = mono()
+    places = np.repeat([(0, 0), (9, 4), (-6, 7), (3, -8)], 9, axis=0)
+    profile = nb.calibrate(camera.capture(shifted(CHART, *place)) for place in places)
+    assert worst_error(profile, camera.variance) < 0.02
+    assert set(found(profile)) == {"bump"}
 
 
 @pytest.mark.parametrize("count", [3, 24])
@@ -125,6 +205,15 @@ def test_a_changing_gain_is_refused_but_the_same_change_of_light_is_not(gains):
     camera = mono()
     profile = nb.calibrate(camera.capture(0.7 * g * CHART) for g in gains)
     assert worst_error(profile, camera.variance) < 0.02
+
+
+def test_a_slight_gain_drift_gives_a_warning_and_an_interval_that_holds_both_ends():
+    gains = np.linspace(1, 1.06, 32)
+    profile = nb.calibrate(mono(gain=g, seed=i).capture(g * CHART) for i, g in enumerate(gains))
+    assert found(profile)["gain drift"] == pytest.approx(0.06, rel=0.3)
+    for gain in (1, 1.06):
+        miss = abs(profile.variance(2000) - mono(gain=gain).variance(2000))
+        assert miss < 2 * profile.variance_error(2000)
 
 
 def test_a_changing_white_balance_is_refused():

@@ -13,6 +13,7 @@ from noisebench.measure.guards.clipping import count_clipped
 from noisebench.measure.guards.likeness import likeness, smooth_changes
 from noisebench.measure.guards.memory import frame_correlation, settling_frames
 
+_FRAMES_FOR_BANDS = 5  # Fewer have no time courses to spare for them.
 _LIKENESS_VALUES = 200_000
 _MEMORY_VALUES = 24_000  # Per frame.
 _TINY = np.float32(1e-18)  # Under any real variance, yet no quotient overflows.
@@ -74,10 +75,15 @@ def reduce_block(
     passed = keep @ correlation @ keep  # The covariance of `noise`, per unit of variance.
     divisor = float(np.trace(passed))
     unseen = basis.shape[1] / divisor - 1  # Slow noise that these frames had no time to show.
-    is_lit = steadied.visibility > 1
-    flicker, trend = _flicker_and_trend(steadied.brightness) if is_lit else (0.0, (1.0, 1.0))
     even = noise[: max(2, _LIKENESS_VALUES // scale.size), :, flat] * scale[:, flat]
-    neighbors, seams, channels = likeness(even)
+    neighbors, seams, channels, row_share = likeness(even)
+    row_noise = row_share / float(np.square(scale[:, flat]).mean() + _TINY)
+    # Row noise averages out only over the rows, of which the fuller ones count for more.
+    image_rows = side * len(tiles.bands) ** 2 / np.square(np.bincount(tiles.bands)).sum()
+    flicker, trend = 0.0, (1.0, 1.0)
+    if steadied.visibility > 1:
+        flicker, trend = _flicker_and_trend(steadied.brightness, row_noise / image_rows)
+    doubts = 0.09 * unseen, row_share * (2 / image_rows) ** 0.5
     bench = Bench(
         flicker=flicker,
         bands=steadied.bands,
@@ -86,8 +92,9 @@ def reduce_block(
         neighbors=neighbors,
         seams=seams,
         channels=channels,
+        row_noise=row_noise,
         visibility=steadied.visibility,
-        doubt=np.hypot(0.09 * unseen / frames**0.5, 0.005 * steadied.shake**0.5),
+        doubt=math.hypot(math.hypot(*doubts) / frames**0.5, 0.008 * steadied.shake**0.5),
     )
     sums = Sums(
         frames=frames,
@@ -118,19 +125,19 @@ def _steady(
     motion = np.moveaxis(steep @ patterns, 2, 0)
     shake = shared.shake_power(motion, patterns)
     light = shared.without_shifts(rows, motion) if shake else rows
-    bands = shared.band_power(
-        _without_trend(light),
-        shared.off_edges(row_signal) if shake else row_signal,
-        tiles.bands,
-        lag=1,
-    )
+    row_signal = shared.off_edges(row_signal) if shake else row_signal
+    bands = shared.band_power(_without_trend(light), row_signal, tiles.bands, lag=1) / (frames - 1)
     brightness = light.mean(axis=(1, 2, 3), dtype=float) / side + level.mean()
 
     if frames <= FEW_FRAMES:
+        if bands and frames < _FRAMES_FOR_BANDS:  # First, or a part would pass for common light.
+            shared.remove_bands(changes, signal, tiles.bands)
         alive = np.abs(changes).max(axis=(0, 4))[..., None] > 0  # Not a border, or drawn on.
         shared.remove_common_light(changes, level, lit & alive)
         rows = _row_sums(changes)
-    basis = shared.quiet_courses(changes, rows, motion, len(np.unique(tiles.bands)) * side)
+    image_rows = len(np.unique(tiles.bands)) * side
+    shaken = shake and shake * shared.gentle_slope(level)
+    basis = shared.quiet_courses(changes, rows, motion, image_rows, shaken=shaken)
     noise = _within(basis, changes)
     squares = _squares(noise)
     if (
@@ -143,8 +150,8 @@ def _steady(
     offset = 0.0 if noise is changes else np.tensordot(np.square(basis).sum(1) / kept, changes, 1)
     visibility = float(np.square(signal).mean() * kept / (_typical(squares).mean() + _TINY))
     if bands * visibility > 0.05:
-        left = shared.band_power(_within(basis, rows), row_signal, tiles.bands, lag=0)
-        if left * (frames - 1) / kept * visibility > 0.01:
+        left = shared.band_power(np.tensordot(basis.T, rows, 1), row_signal, tiles.bands, lag=0)
+        if left / kept * visibility > 0.01:
             shared.remove_bands(noise, signal, tiles.bands)
             squares = _squares(noise)
     return _Steadied(noise, squares, basis, offset, brightness, bands, shake, visibility)
@@ -180,7 +187,8 @@ def _row_sums(values: FloatArray) -> FloatArray:
     return (values.reshape(-1, side) @ np.ones(side, np.float32)).reshape(values.shape[:-1])
 
 
-def _flicker_and_trend(brightness: FloatArray) -> tuple[float, tuple[float, float]]:
+def _flicker_and_trend(brightness: FloatArray, noise: float) -> tuple[float, tuple[float, float]]:
+    """`noise` is the variance that the sensor itself gives the `brightness`."""
     frames, mean = len(brightness), float(brightness.mean())
     time = np.linspace(-1, 1, frames)
     order = 0 if frames < 4 else 1 if frames < 16 else 3
@@ -188,8 +196,8 @@ def _flicker_and_trend(brightness: FloatArray) -> tuple[float, tuple[float, floa
     variance = float(np.square(brightness - trend).sum() / (frames - order - 1))
     # Flicker tilts the trend by chance, so only what stands clear of that is drift.
     if np.ptp(trend) < 3 * np.sqrt(variance):
-        return float(brightness.var(ddof=1)) / (mean**2 + 1e-30), (mean, mean)
-    return variance / (mean**2 + 1e-30), (float(trend.min()), float(trend.max()))
+        variance, trend = float(brightness.var(ddof=1)), np.array([mean])
+    return max(variance - noise, 0) / (mean**2 + 1e-30), (float(trend.min()), float(trend.max()))
 
 
 def _power_within_rows(noise: FloatArray) -> FloatArray:

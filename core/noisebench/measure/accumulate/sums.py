@@ -44,6 +44,8 @@ class Bench:
     """How much weaker that is across the borders of a codec's 8×8 blocks."""
     channels: FloatArray
     """Its correlation between R and G, R and B, G and B."""
+    row_noise: float
+    """The part of its variance that a whole row shares, DN²."""
     visibility: float
     """Squared signal over noise variance: how much a change of the light matters."""
     doubt: float

@@ -68,7 +68,7 @@ class View:
         if thorough and self.frames == len(self.whole_frames):
             tiles, stack, ignored = self._wide_sample()
         sums, differences = self._reduce(stack, tiles, ignored)
-        return screen(sums, differences, tiles.patches, ignored, self.range)
+        return screen(sums, differences, tiles, ignored, self.range)
 
     def _wide_sample(self) -> tuple[Tiles, Image, BoolArray]:
         """Many tiles of the whole frames: their samples, and those in which something moved."""

@@ -14,31 +14,48 @@ _LEAST_SHAKE = 0.05  # Pixels rms. Bands that cross an edge can pass for less th
 
 
 def quiet_courses(
-    changes: FloatArray, rows: FloatArray, motion: FloatArray, bands: int
+    changes: FloatArray, rows: FloatArray, motion: FloatArray, bands: int, *, shaken: float
 ) -> FloatArray:
     """An orthonormal basis, (frame, course), of the time courses that hold only noise.
 
     Every argument has frames on its first axis. `changes` are the pixels less their means, `rows`
     their sums along the tiles' rows, which lie in `bands` rows of the image, and `motion` their
-    products with the image's derivatives.
+    products with the image's derivatives. Shaking adds the variance `shaken` to flat pixels.
     """
     frames = len(changes)
-    pixels = changes.reshape(frames, -1)
-    # Single pixels show how noise alone spreads over the courses, even with temporal denoising.
-    control = np.ascontiguousarray(pixels[:, :: pixels.shape[1] // _CONTROL_PIXELS | 1])
+    control = _finest_detail(changes)
     basis = np.linalg.svd(np.ones((frames, 1)))[0][:, 1:].astype(np.float32)
-    least = frames // 2
-    for sums, independent in ((rows, bands), (motion, motion[0].size // 2)):
+    # A tile's eight derivatives overlap, and tiles side by side share their row noise.
+    least, series = frames // 2, [(rows, bands), (motion, motion[0].size // 4)]
+    # With no flat area to fall back on, even the faint courses of shaking under bands must go.
+    if shaken > np.median(np.square(control)):
+        steep = changes[:, :, : motion.shape[2]].reshape(frames, -1)
+        series.append((steep, min(steep.shape[1], control.shape[1]) // 2))
+        least = min(least, max(4, frames // 4))
+    for sums, independent in series:
         while (size := basis.shape[1]) > least:
             whitening = np.linalg.inv(np.linalg.cholesky(_gram(basis, control)))
             power, courses = np.linalg.eigh(whitening @ _gram(basis, sums) @ whitening.T)
             # Marchenko-Pastur: chance alone spreads the eigenvalues about this far.
-            chance = (1 + np.sqrt(size / max(independent, 1))) ** 3
+            chance = (1 + np.sqrt(size / max(independent, 1))) ** 3.5
             quiet = max(least, int((power <= chance * power[(size - 1) // 3]).sum()))
             if quiet == size:
                 break
             basis = basis @ np.linalg.qr(whitening.T @ courses[:, :quiet])[0].astype(np.float32)
     return basis
+
+
+def _finest_detail(changes: FloatArray) -> FloatArray:
+    """(frame, place): what is finer than a lens draws, and so is noise even in a shaking scene.
+
+    It shows how noise alone spreads over the courses, also under temporal denoising.
+    """
+    side = changes.shape[-1]
+    tiles = changes.reshape(len(changes), -1, side, side)
+    tiles = tiles[:, :: tiles.shape[1] * (side // 4) ** 2 // _CONTROL_PIXELS or 1]
+    third = np.kron(np.eye(side // 4), np.array([1, -3, 3, -1]) / 20**0.5).astype(np.float32)
+    finest = tiles.reshape(-1, side**2) @ np.kron(third, third).T
+    return np.asarray(finest).reshape(len(changes), -1)
 
 
 def without_fading(
@@ -80,17 +97,23 @@ def remove_common_light(changes: FloatArray, mean: FloatArray, usable: BoolArray
 
 
 def band_power(rows: FloatArray, signal: FloatArray, bands: IntArray, *, lag: int) -> float:
-    """Relative covariance of the light in image rows that lie `lag` apart.
+    """Relative covariance of the light in image rows that lie `lag` apart, times the frames.
 
     `rows` is (frame, channel, tile, row), and `signal` the same for the mean frame. The estimate
     multiplies the rows of different tiles, so pixel noise does not enter it, and keeps only the
-    part that grows with the signal, so the sensor's row noise does not either.
+    part that grows with the signal, so the sensor's row noise does not either. It is 0 unless it
+    stands clear of chance.
     """
-    side_by_side = (bands[:, None] == bands).astype(np.float32)
-    np.fill_diagonal(side_by_side, 0)
+    members = (np.unique(bands)[:, None] == bands).astype(np.float32)
 
-    def paired(values: FloatArray) -> float:
-        return float(np.vdot(values[..., lag:], (side_by_side @ values)[..., : -lag or None]))
+    def paired(values: FloatArray) -> FloatArray:
+        """Per image row, summed over the frames if there are any."""
+        tiles = values.reshape(-1, *values.shape[-2:])
+        whole, own = (
+            np.einsum("tny,tny->ny", each[..., lag:], each[..., : -lag or None])
+            for each in (members @ tiles, tiles)
+        )
+        return np.asarray(whole - members @ own, float).ravel()
 
     unit = float(signal.mean()) or 1.0
     relative, lit = signal / np.float32(unit), (signal > 0).astype(np.float32)
@@ -98,9 +121,10 @@ def band_power(rows: FloatArray, signal: FloatArray, bands: IntArray, *, lag: in
     additive, scaling = (np.einsum("tcny,cny->tny", rows, w) / unit for w in (lit, relative))
     flicker = scaling.sum(axis=(1, 2), keepdims=True) / (weights[2].sum() + 1e-30)
     observed = [paired(additive - flicker * weights[1]), paired(scaling - flicker * weights[2])]
-    ones, mixed, squares = map(paired, weights)
+    ones, mixed, squares = (paired(each).sum() for each in weights)
     normal = np.array([[1.02 * ones, mixed], [mixed, squares]])  # On a tie, it is the light.
-    return max(float((np.linalg.pinv(normal) @ observed)[1]) / (len(rows) - 1), 0.0)
+    parts = np.linalg.pinv(normal)[1] @ observed
+    return float(parts.sum()) if parts.sum() > 3 * np.linalg.norm(parts) else 0.0
 
 
 def remove_bands(changes: FloatArray, signal: FloatArray, bands: IntArray) -> None:
@@ -152,6 +176,12 @@ def shake_power(motion: FloatArray, patterns: FloatArray) -> float:
         return 0.0
     power = float(shared / scale / (len(motion) - 1))
     return power if power > _LEAST_SHAKE**2 else 0.0
+
+
+def gentle_slope(level: FloatArray) -> float:
+    """The squared slope, per pixel², that two thirds of the pixels exceed."""
+    down, across = (np.gradient(level, axis=axis) for axis in (2, 3))
+    return float(np.quantile((down**2 + across**2)[:, :, ::2, ::2], 1 / 3))
 
 
 def without_shifts(rows: FloatArray, motion: FloatArray) -> FloatArray:

@@ -62,7 +62,7 @@ def light_findings(profile: Profile, bench: Bench, views: Sequence[Pixels]) -> I
     # Bands that do not fit the frame a whole number of times also move its mean a little.
     if (size := size_of(bench.flicker)) and bench.flicker > bench.bands / 4:
         yield finding("flicker", size, f"The light flickers by {size:.1%} rms. That was taken out.")
-    if (size := size_of(bench.bands)) and bench.bands > (bench.flicker + drifting) / 100:
+    if (size := size_of(bench.bands)) and bench.bands > (bench.flicker + drifting) * scale**2 / 100:
         message = f"Bands of {size:.1%} rms roll through the picture. They were taken out."
         yield finding("banding", size, message)
     if size := size_of(drifting) * 12**0.5:

@@ -7,16 +7,20 @@ import numpy as np
 from noisebench.image.arrays import BoolArray, FloatArray
 
 
-def likeness(noise: FloatArray) -> tuple[float, float, FloatArray]:
-    """The `neighbors`, `seams` and `channels` of a `Bench`, from samples of evenly strong noise."""
+def likeness(noise: FloatArray) -> tuple[float, float, FloatArray, float]:
+    """A `Bench`'s `neighbors`, `seams` and `channels`, and the share of the noise that rows share.
+
+    `noise` is equally strong everywhere.
+    """
     power = np.einsum("tcnyx,tcnyx->c", noise, noise).astype(float) + 1e-30
     side = noise.shape[-1]
-    neighbors, seams = [], []
+    neighbors, seams, far = [], [], []
     for oriented in (noise, noise.swapaxes(3, 4)):
         lines = oriented.reshape(-1, side)
         correlation = lines.T @ lines * side / power.sum()
         # Row noise makes far pixels as alike as near ones, and is no sign of processing.
-        adjacent = np.diagonal(correlation, 1) - np.diagonal(correlation, side // 2).mean()
+        far.append(np.diagonal(correlation, side // 2).mean())
+        adjacent = np.diagonal(correlation, 1) - far[-1]
         neighbors.append(adjacent.mean())
         # Tiles lie on a codec's grid. Only odd pairs are compared, since demosaicing alternates.
         seams.append(adjacent[[3, 5, 9, 11]].mean() - adjacent[7] if side == 16 else 0)
@@ -25,7 +29,8 @@ def likeness(noise: FloatArray) -> tuple[float, float, FloatArray]:
         for a, b in combinations(range(3), 2)
         if len(power) == 3
     ]
-    return float(max(neighbors, key=abs)), float(min(seams)), np.array(channels)
+    row_share = max(float(far[0] - far[1]), 0)
+    return float(max(neighbors, key=abs)), float(min(seams)), np.array(channels), row_share
 
 
 def smooth_changes(

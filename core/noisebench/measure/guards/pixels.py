@@ -7,10 +7,13 @@ import numpy as np
 from noisebench.image.arrays import BoolArray, FloatArray, IntArray
 from noisebench.measure.accumulate.differences import Differences
 from noisebench.measure.accumulate.sums import Range, Sums
+from noisebench.measure.accumulate.tiles import Tiles
+from noisebench.measure.bins import LEVEL_BINS, bin_mean, level_bins
 from noisebench.measure.guards.clipping import MOST_LOST, near_a_limit, variance_lost
 from noisebench.measure.guards.likeness import smooth_changes
+from noisebench.measure.guards.shake import calmest, without_shake
 
-LEVEL_BINS = 40
+_TRUSTED_PIXELS = 1000  # A level with fewer leans on the scatter of the others.
 _RARE = 5.2  # Standard deviations that a normal variable exceeds once in ten million.
 
 
@@ -34,22 +37,15 @@ class Pixels:
     """It is sound, at a level that does not clip, and flat enough."""
     hot: BoolArray
     weight: FloatArray
-    """(channel): one over the squared relative error that a pixel's variance counts for."""
+    """One over the squared relative error that a pixel's variance counts for."""
     least_slope: float
     """Squared slope over noise variance in the flattest tiles, per pixel²."""
     restless: float
     """Share of the tiles in which something moves."""
 
 
-def level_bins(key: FloatArray, low: float, high: float, count: int = LEVEL_BINS) -> IntArray:
-    """Bins that narrow toward `low`, where the variance changes fastest."""
-    position = np.clip((key - low) / (high - low + 1e-30), 0, 1)
-    warped = (np.sqrt(position + 0.01) - 0.1) / (np.sqrt(1.01) - 0.1)
-    return np.asarray(np.clip(warped * count, 0, count - 1), np.intp)
-
-
 def screen(
-    sums: Sums, differences: Differences, patches: IntArray, ignored: BoolArray, levels: Range
+    sums: Sums, differences: Differences, tiles: Tiles, ignored: BoolArray, levels: Range
 ) -> Pixels:
     """Judge each pixel of `sums`. `ignored` tiles are known to be disturbed."""
     shape, step = sums.levels.shape, levels.step
@@ -72,15 +68,15 @@ def screen(
     frozen = _frozen(variance, sums.freedom, step) & (not levels.is_lossy)
 
     hot, usable = np.zeros((2, *shape), bool)
-    weight = np.zeros(shape[0])
+    weight = np.zeros(shape)
     slope = _slope(level, 2) ** 2 + _slope(level, 3) ** 2 - level_error**2
     for c in range(shape[0]):
         fair = watched & ~spike[c]
         if not fair.any():
             continue
         bins = level_bins(key[c], key[c][fair].min(), key[c][fair].max())
-        typical = _bin_mean(np.sqrt(variance[c]), bins, fair & ~frozen[c]) ** 2
-        clean = (variance_lost(_bin_mean(clipped[c], bins, fair), typical, step) <= MOST_LOST)[bins]
+        typical = bin_mean(np.sqrt(variance[c]), bins, fair & ~frozen[c]) ** 2
+        clean = (variance_lost(bin_mean(clipped[c], bins, fair), typical, step) <= MOST_LOST)[bins]
         if memory := sums.bench.frames / sums.frames:
             clean &= ~near_a_limit(key[c], typical[bins], memory, levels.white)
         typical = np.maximum(_without_peaks(typical), step**2 / 4 + 1e-30)[bins]
@@ -97,19 +93,25 @@ def screen(
         ):
             candidate &= flat  # Demosaicing, sharpening and denoising all treat edges differently.
         steepness = np.maximum(slope[c], 0) + roughness[c] / 100
-        usable[c], variance[c] = _without_shake(
+        if shake := sums.bench.shake / sums.frames:
+            nearby = _neighbors((steepness + roughness[c] / 9)[None])[2][0]
+            candidate = calmest(shake * nearby / typical, variance[c], level[c], bins, candidate)
+        usable[c], variance[c] = without_shake(
             variance[c], steepness, level[c], bins, candidate, sums.bench.shake > 0
         )
-        weight[c] = _weight(variance[c], bins, usable[c], sums.freedom)
+        row_share = np.minimum(sums.bench.row_noise / sums.frames / typical, 1)
+        shared = 2 / sums.freedom * row_share**2 * _row_mates(bins, tiles.bands)
+        weight[c] = 1 / (_scatter(variance[c], bins, usable[c], sums.freedom) + shared)
 
     sound = watched & ~hot & ~spike & ~(frozen & (clipped == 0))
     least_slope = float(np.quantile(slope.mean(axis=(2, 3), keepdims=True) / (local + 1e-18), 0.1))
     restless = float((ignored | (unlike_noise & (likeness > 0.7) & (sums.bench.shake == 0))).mean())
     by_pixel = shape[0], -1
     return Pixels(
-        sums, differences, patches.ravel(), level.reshape(by_pixel), key.reshape(by_pixel),
+        sums, differences, tiles.patches.ravel(), level.reshape(by_pixel), key.reshape(by_pixel),
         variance.reshape(by_pixel), clipped.reshape(by_pixel), sound.reshape(by_pixel),
-        usable.reshape(by_pixel), hot.reshape(by_pixel), weight, least_slope, restless,
+        usable.reshape(by_pixel), hot.reshape(by_pixel), weight.reshape(by_pixel),
+        least_slope, restless,
     )  # fmt: skip
 
 
@@ -166,12 +168,6 @@ def _frozen(variance: FloatArray, freedom: float, step: float) -> BoolArray:
     return np.asarray((in_runs & wide) | (still & lively & (freedom >= 7)))
 
 
-def _bin_mean(values: FloatArray, bins: IntArray, use: BoolArray) -> FloatArray:
-    used = np.where(use, bins, LEVEL_BINS).ravel()
-    counts = np.bincount(used, minlength=LEVEL_BINS + 1)
-    return (np.bincount(used, values.ravel(), LEVEL_BINS + 1) / np.maximum(counts, 1))[:-1]
-
-
 def _without_peaks(typical: FloatArray) -> FloatArray:
     """A bin that holds only blinking pixels must not pass for typical."""
     filled = np.flatnonzero(typical)
@@ -198,45 +194,31 @@ def _far_out(ratios: FloatArray, freedom: float) -> float:
     return max(_chi_square(_RARE, freedom), 2.5) * float(np.clip(tail**3, 1.3, 10))
 
 
-def _without_shake(
-    variance: FloatArray,
-    steepness: FloatArray,
-    level: FloatArray,
-    bins: IntArray,
-    use: BoolArray,
-    shakes: bool,
-) -> tuple[BoolArray, FloatArray]:
-    """Leave out steep pixels if they vary more than flat ones of the same level, and only then.
+def _row_mates(bins: IntArray, bands: IntArray) -> IntArray:
+    """How many pixels share each one's bin and image row, and with that their row noise."""
+    side = bins.shape[-1]
+    groups = bins + (bands[:, None] * side + np.arange(side))[..., None] * LEVEL_BINS
+    return np.asarray(np.bincount(groups.ravel())[groups])
 
-    In a microscope's image they are the only bright ones.
+
+def _scatter(variance: FloatArray, bins: IntArray, use: BoolArray, freedom: float) -> FloatArray:
+    """A pixel's squared relative error, from 4×4 groups, which show heavy tails and alike pixels.
+
+    Each level has its own: the pixels of an sCMOS sensor differ only in the dark.
     """
-    expected = _bin_mean(variance, bins, use).astype(np.float32)[bins]
-    expected = np.maximum(expected, np.float32(1e-6 * variance.mean() + 1e-18))
-    steep, brighter, noisier = (
-        (values - _bin_mean(values, bins, use).astype(np.float32)[bins]) * use / expected
-        for values in (steepness, level, variance)
-    )
-    # Even within a bin, a steep pixel may be noisier only because it is brighter.
-    steep -= brighter * (
-        np.vdot(steep, brighter) / (np.vdot(brighter, brighter) + np.float32(1e-30))
-    )
-    leverage, excess = float(np.vdot(steep, steep)), float(np.vdot(steep, noisier))
-    if excess <= (3 if shakes else 8) * np.linalg.norm(steep * noisier):
-        return use, variance
-    added = np.float32(excess / leverage) * steepness
-    share = added / expected
-    limit = np.clip(np.quantile(share[use], 0.25), 0.02, 0.15)
-    return use & (share <= limit), variance - added * (share <= limit)
-
-
-def _weight(variance: FloatArray, bins: IntArray, use: BoolArray, freedom: float) -> float:
-    """From the scatter of 4×4 groups, which shows heavy tails and alike neighbors as they are."""
-    scatter = (variance / (_bin_mean(variance, bins, use)[bins] + 1e-30) - 1) * use
+    scatter = (variance / (bin_mean(variance, bins, use)[bins] + 1e-30) - 1) * use
     tiles, side = len(use), use.shape[-1] // 4
-    total, count = (
+    total, count, places = (
         np.einsum("nyaxb->nyx", values.reshape(tiles, side, 4, side, 4)).reshape(tiles, -1)
-        for values in (scatter, use.astype(float))
+        for values in (scatter, use.astype(float), bins * use)
     )
     share = count / np.maximum(count.sum(axis=1, keepdims=True), 1)
-    spread = np.square(total - share * total.sum(axis=1, keepdims=True)).sum()
-    return float(1 / max(spread / max((count * (1 - share)).sum(), 1), 2 / freedom))
+    places = np.rint(places / np.maximum(count, 1)).astype(np.intp).ravel()
+    spread, pixels = (
+        np.bincount(places, values.ravel(), LEVEL_BINS)
+        for values in (np.square(total - share * total.sum(1, keepdims=True)), count * (1 - share))
+    )
+    known = pixels > _TRUSTED_PIXELS / 4
+    usual = np.median(spread[known] / pixels[known]) if known.any() else 0
+    spread = (spread + _TRUSTED_PIXELS * usual) / (pixels + _TRUSTED_PIXELS)
+    return np.asarray(np.maximum(spread, 2 / freedom)[bins])

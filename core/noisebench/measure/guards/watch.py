@@ -18,6 +18,7 @@ _CHANGED_SHARE = 0.25  # Of a tile's pixels; a few blinking ones must not count.
 _TOUCHED_SHARE = 0.04
 _CODEC_ERROR = 0.05  # Of the range.
 _MOST_IGNORED = 0.3
+_LEAST_MATCH = 0.2  # Correlation of a corner with the place to which it was tracked.
 _TRACKED_PIXELS = 2_500_000
 
 
@@ -55,8 +56,10 @@ class Watch:
         self._detail = _centered(self._probe[:, : self._steep])
         self._structure = _products(self._detail, self._detail)
         # Detail is real if it exceeds the flattest tiles' noise, or is smoother than noise.
-        everywhere = _centered(self._probe)
-        distinct = self._structure > 6 * np.quantile(_products(everywhere, everywhere), 0.3)
+        # It also crosses most rows of its tile, as blinking pixels do not.
+        rows = _centered(self._probe).reshape(*sample.shape[:2], -1, sample.shape[-1])
+        power = np.quantile(np.square(rows).sum(axis=(0, 3)), 1 / 3, axis=1)
+        distinct = power[: self._steep] > 6 * np.quantile(power, 0.3)
         smooth = _products(self._detail[..., 1:], self._detail[..., :-1]) > 0.6 * self._structure
         self._detailed = distinct | smooth
 
@@ -65,7 +68,7 @@ class Watch:
         probe = _probe(sample)
         probe -= self._black
         levels = np.einsum("cnp->cn", probe) / probe.shape[2]
-        detail = probe[:, : self._steep] - levels[:, : self._steep, None]
+        detail = _centered(probe[:, : self._steep])
         ratios = (levels / self._signal)[self._bright]
         gain = _median(ratios).clip(0.2, 5)
         unevenness = _median(np.abs(ratios / gain - 1))
@@ -117,7 +120,12 @@ class Watch:
         _, agree = cv2.estimateAffinePartial2D(start, end, ransacReprojThreshold=1.5)
         if agree.sum() < max(5, 0.35 * len(corners)):
             return None
-        shifts = (end - start)[agree.ravel() == 1] * scale
+        start, end = start[agree.ravel() == 1], end[agree.ravel() == 1]
+        # Where a scene has no corners, the tracker follows rolling bands instead.
+        before, after = _corner_detail(reference, start), _corner_detail(current, end)
+        if np.median(np.vecdot(before, after)) < _LEAST_MATCH:
+            return None
+        shifts = (end - start) * scale
         return np.append(shifts.mean(axis=0), np.median(np.hypot(*shifts.T)))
 
     @cached_property
@@ -138,6 +146,14 @@ class Watch:
         return stretched, scale
 
 
+def _corner_detail(gray: Image, corners: Image) -> FloatArray:
+    """(corner, pixel): unit vectors of what surrounds each, less what has only one direction."""
+    around = np.array([cv2.getRectSubPix(gray, (15, 15), corner.tolist()) for corner in corners])
+    detail = around - around.mean(axis=2, keepdims=True)
+    detail = (detail - detail.mean(axis=1, keepdims=True)).reshape(len(corners), -1)
+    return np.asarray(detail / (np.linalg.norm(detail, axis=1, keepdims=True) + 1e-9))
+
+
 def _probe(sample: Image) -> FloatArray:
     """(channel, tile, pixel): every fourth row of each tile, which is enough to see a change."""
     return sample[:, :, 1::4].astype(np.float32).reshape(*sample.shape[:2], -1)
@@ -156,7 +172,11 @@ def _local_range(sample: FloatArray) -> FloatArray:
 
 
 def _centered(probe: FloatArray) -> FloatArray:
-    return np.asarray(probe - probe.mean(axis=2, keepdims=True))
+    """Each row less its mean, so that bands are no detail."""
+    side = round(2 * probe.shape[2] ** 0.5)
+    rows = probe.reshape(-1, side)
+    means = rows @ np.full((side, 1), 1 / side, np.float32)
+    return np.asarray(rows - means).reshape(probe.shape)
 
 
 def _products(first: FloatArray, second: FloatArray) -> FloatArray:

@@ -1,0 +1,21 @@
+"""Pixels sorted into bins by their level."""
+
+import numpy as np
+
+from noisebench.image.arrays import BoolArray, FloatArray, IntArray
+
+LEVEL_BINS = 40
+
+
+def level_bins(key: FloatArray, low: float, high: float, count: int = LEVEL_BINS) -> IntArray:
+    """Bins that narrow toward `low`, where the variance changes fastest."""
+    position = np.clip((key - low) / (high - low + 1e-30), 0, 1)
+    warped = (np.sqrt(position + 0.01) - 0.1) / (np.sqrt(1.01) - 0.1)
+    return np.asarray(np.clip(warped * count, 0, count - 1), np.intp)
+
+
+def bin_mean(values: FloatArray, bins: IntArray, use: BoolArray) -> FloatArray:
+    """Per bin, the mean of the `values` in `use`; 0 if there are none."""
+    used = np.where(use, bins, LEVEL_BINS).ravel()
+    counts = np.bincount(used, minlength=LEVEL_BINS + 1)
+    return (np.bincount(used, values.ravel(), LEVEL_BINS + 1) / np.maximum(counts, 1))[:-1]
