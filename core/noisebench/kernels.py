@@ -3,10 +3,11 @@
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
+from functools import cache, partial
 from itertools import pairwise
 from typing import Any, TypeVar, cast
 
+import llvmlite.binding
 import numba
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -20,6 +21,8 @@ _OPTIONS = {
     "error_model": "numpy",
     "fastmath": {"reassoc", "contract", "nsz", "arcp"},
 }
+# Let a loop that mixes narrow and wide numbers fill its vectors with the narrow ones.
+llvmlite.binding.set_option("", "-vectorizer-maximize-bandwidth")
 
 
 def kernel(function: Function) -> Function:
@@ -30,16 +33,21 @@ def kernel(function: Function) -> Function:
         return cast(Function, numba.njit(**_OPTIONS)(function))
 
 
-def in_bands(work: Callable[[int, int], Result], rows: int) -> list[Result]:
-    """Call `work(start, stop)` on one band of `rows` per core, and return the results in order.
+def in_bands(work: Callable[[int, int], Result], rows: int, most: int = 0) -> list[Result]:
+    """Call `work(start, stop)` on one band of `rows` per core, or on the `most` bands."""
+    bands = max(1, min(CORES, most or CORES, rows // _MIN_BAND_ROWS))
+    limits = pairwise(rows * band // bands for band in range(bands + 1))
+    return side_by_side(*(partial(work, *band) for band in limits))
+
+
+def side_by_side(first: Callable[[], Result], *rest: Callable[[], Result]) -> list[Result]:
+    """The results of jobs that run at once.
 
     numba's own `parallel=True` aborts the process when two threads use it at once.
     """
-    bands = max(1, min(CORES, rows // _MIN_BAND_ROWS))
-    first, *rest = pairwise(rows * band // bands for band in range(bands + 1))
-    others = [(_pool().submit(work, *band), band) for band in rest]
-    # A band that no thread has begun, because they are busy, is quicker done here.
-    return [work(*first), *(work(*band) if job.cancel() else job.result() for job, band in others)]
+    others = [(_pool().submit(job), job) for job in rest]
+    # A job that no thread has begun, because they are busy, is quicker done here.
+    return [first(), *(job() if future.cancel() else future.result() for future, job in others)]
 
 
 @cache

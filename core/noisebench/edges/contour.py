@@ -1,7 +1,6 @@
 """The `contour` method: outlines, from evidence pooled over channels, scales and lengths."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
 
@@ -13,7 +12,7 @@ from noisebench.edges.chains import link
 from noisebench.edges.fusion import COARSEST_FLOOR, HANDOVERS, NOISE_ENERGY, fuse
 from noisebench.edges.gradients import CELL, Energy, gradient_energy
 from noisebench.edges.pyramid import halve
-from noisebench.edges.rows import window_about
+from noisebench.edges.rows import Pixels, window_about
 from noisebench.edges.scales import SCALES, Scale
 from noisebench.edges.surround import Surround, shading
 from noisebench.edges.table import Table, spatial_variance, tabulate
@@ -69,9 +68,10 @@ class ContourScore(EdgeScore):
 
     def _evidence(self) -> tuple[FloatArray, list[FloatArray]]:
         """The score map, and per scale the variance that each cell's gradients were held to."""
-        half = halve(self._pixels)
-        pyramid = self._pixels, half, halve(half)
-        planes: Sequence[Image] = cv2.split(pyramid[2])
+        pyramid = [Pixels.of(self._pixels)]
+        for _ in SCALES[1:]:
+            pyramid.append(halve(pyramid[-1]))
+        planes = pyramid[-1].values[..., 0]
         slopes = shading(planes)
         levels: Image = np.array([cv2.pyrDown(each) for each in planes])
         pixel_noise = _noise_table(self.profile, self.white).at(levels)

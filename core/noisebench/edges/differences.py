@@ -6,13 +6,14 @@ import cv2
 import numpy as np
 
 from noisebench.edges.base import Edges
-from noisebench.edges.rows import thin, with_channel_axis
+from noisebench.edges.rows import Pixels
 from noisebench.edges.table import Table
+from noisebench.edges.thinning import thin
 from noisebench.image.arrays import FloatArray, Image
 from noisebench.image.channels import Bayer, planes
 from noisebench.kernels import in_bands
 
-RowKernel = Callable[[Image, FloatArray, float, FloatArray, int, int], None]
+RowKernel = Callable[[Pixels, FloatArray, float, FloatArray, int, int], None]
 """Given pixels, a table's values and its white level, fills the scores from one row to another."""
 
 
@@ -20,7 +21,7 @@ def score_map(score_rows: RowKernel, image: Image, bayer: Bayer | None, table: T
     """Score every pixel. In a mosaic, each is compared with the nearest ones of its own color."""
     scores = np.empty(image.shape[:2], np.float32)
     if bayer is None:
-        pixels = with_channel_axis(image)
+        pixels = Pixels.of(image)
         in_bands(lambda start, stop: score_rows(pixels, *table, scores, start, stop), len(scores))
     else:
         for channel, plane in enumerate(planes(image, bayer)):

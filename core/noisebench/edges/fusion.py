@@ -5,15 +5,16 @@ where it sees more than the finer scale explains, and a finer one only where it 
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from functools import partial
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
 
 from noisebench.edges.gradients import Energy
-from noisebench.edges.pyramid import double_row, multiply_doubled
+from noisebench.edges.pyramid import doubled, multiply_doubled, rows_about
 from noisebench.image.arrays import FloatArray, Image
-from noisebench.kernels import in_bands, kernel
+from noisebench.kernels import in_bands, kernel, side_by_side
 
 NOISE_ENERGY = {1: (2.0, 2.0), 3: (4.57, 2.85)}
 """By channels, the mean and standard deviation of the energy of noise alone.
@@ -41,34 +42,44 @@ class Handover(NamedTuple):
 
 
 HANDOVERS = Handover(0.8, 3.0, 1.0, 17.0, 7.0, 0.8), Handover(0.3, 0.35, 2.25, 28.0, 8.0, 0.5)
+_Rule = tuple[np.float32, np.float32, FloatArray]  # `NOISE_ENERGY`, and a `Handover`.
 _BENEFIT = 1.5  # Where neither scale sees much, the coarser one is given the benefit of the doubt.
 
 
 def fuse(energies: Sequence[Energy], channels: int) -> FloatArray:
     """The score map, from `energies` that run from fine to coarse. They are overwritten."""
     mean, deviation = map(np.float32, NOISE_ENERGY[channels])
-    coarsest = energies[-1].pixels
-    excess = (np.abs(coarsest) - mean) / deviation - COARSEST_FLOOR
-    scores = np.copysign(np.maximum(excess, 0), coarsest)
+    scores = energies[-1].pixels
+    _score(scores.ravel(), mean + COARSEST_FLOOR * deviation, deviation)
     for octave in reversed(range(len(HANDOVERS))):
-        fine, coarse, rule = energies[octave], energies[octave + 1], HANDOVERS[octave]
-        # The finer energy is spread wider, so that it also covers the coarser one's flanks.
-        explained = cv2.GaussianBlur(cv2.pyrDown(fine.pooled), (3, 3), 0)
-        admitted = cv2.GaussianBlur(coarse.pooled, (3, 3), 0)
-        settings = np.array(rule, np.float32)
-        _admit(explained.ravel(), admitted.ravel(), mean, deviation, settings)
-        multiply_doubled(scores, admitted)
-        scores = _add_coarser(fine, scores, mean, deviation, settings)
+        rule = mean, deviation, np.array(HANDOVERS[octave], np.float32)
+        scores = _add_coarser(energies[octave], energies[octave + 1].pooled, scores, rule)
     return scores
 
 
 def _add_coarser(
-    fine: Energy, coarser: FloatArray, mean: np.float32, deviation: np.float32, rule: FloatArray
+    fine: Energy, coarse_energy: FloatArray, coarser: FloatArray, rule: _Rule
 ) -> FloatArray:
-    surroundings = cv2.GaussianBlur(fine.pooled, (3, 3), 0)
-    inputs = fine.pixels, surroundings, coarser, mean, deviation, rule
-    in_bands(lambda start, stop: _merge(*inputs, start, stop), len(fine.pixels))
+    def admit() -> Image:
+        # The finer energy is spread wider, so that it also covers the coarser one's flanks.
+        explained, admitted = _spread(cv2.pyrDown(fine.pooled)), _spread(coarse_energy)
+        _admit(explained.ravel(), admitted.ravel(), *rule)
+        return admitted
+
+    admitted, surroundings = side_by_side(admit, partial(_spread, fine.pooled))
+    multiply_doubled(coarser, admitted)
+    in_bands(partial(_merge, fine.pixels, surroundings, coarser, *rule), len(fine.pixels))
     return fine.pixels
+
+
+def _spread(energy: Image) -> Image:
+    return cv2.GaussianBlur(energy, (3, 3), 0)
+
+
+@kernel
+def _score(energy: FloatArray, floor: np.float32, deviation: np.float32) -> None:
+    for i in range(len(energy)):
+        energy[i] = np.copysign(max(abs(energy[i]) - floor, np.float32(0)) / deviation, energy[i])
 
 
 @kernel
@@ -98,15 +109,28 @@ def _merge(
 ) -> None:
     """Turn `energy` into its own score plus the `coarser` one, which is half its size."""
     floor, trust, zero = mean + rule[0] * deviation, rule[1] * deviation, np.float32(0)
-    line = np.empty(coarser.shape[1] + 2, np.float32)
-    doubled = np.empty((3, 2 * coarser.shape[1]), np.float32)
-    around, strength, direction = doubled[0], doubled[1], doubled[2]
+    lines = np.empty((3, coarser.shape[1] + 2), np.float32)
+    around, strength, direction = lines[0], lines[1], lines[2]
+
+    def merged(own: Any, around: Any, strength: Any, direction: Any) -> Any:
+        seen = max(around - mean, zero)
+        score = max(abs(own) - floor, zero) * seen / ((seen + trust) * deviation)
+        return np.copysign(score + strength, np.copysign(score, own) + direction)
+
     for y in range(start, stop):
-        double_row(surroundings, y, np.float32(1), line, around)
-        double_row(coarser, y, np.float32(-1), line, strength)
-        double_row(coarser, y, np.float32(1), line, direction)
-        row = energy[y]
-        for x in range(len(row)):
-            seen = max(around[x] - mean, zero)
-            own = max(abs(row[x]) - floor, zero) * seen / ((seen + trust) * deviation)
-            row[x] = np.copysign(own + strength[x], np.copysign(own, row[x]) + direction[x])
+        (s0, s1, s2), (a, b, c) = rows_about(surroundings, y)
+        (c0, c1, c2), row = rows_about(coarser, y)[0], energy[y]
+        for x in range(len(c1)):
+            around[x + 1] = a * s0[x] + b * s1[x] + c * s2[x]
+            strength[x + 1] = a * abs(c0[x]) + b * abs(c1[x]) + c * abs(c2[x])
+            direction[x + 1] = a * c0[x] + b * c1[x] + c * c2[x]
+        for i in range(3):
+            lines[i, 0], lines[i, -1] = lines[i, 1], lines[i, -2]
+        for x in range(len(row) // 2):
+            near, far, lean = doubled(around, x), doubled(strength, x), doubled(direction, x)
+            row[2 * x] = merged(row[2 * x], near[0], far[0], lean[0])
+            row[2 * x + 1] = merged(row[2 * x + 1], near[1], far[1], lean[1])
+        if len(row) % 2:
+            x = len(row) // 2
+            near, far, lean = doubled(around, x), doubled(strength, x), doubled(direction, x)
+            row[-1] = merged(row[-1], near[0], far[0], lean[0])

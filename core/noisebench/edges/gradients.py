@@ -1,18 +1,21 @@
 """The gradient's energy at one scale in units of its noise."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
 
 from noisebench.edges.pyramid import multiply_doubled
-from noisebench.edges.rows import load_row, with_channel_axis
+from noisebench.edges.rows import Pixels, load_row, new_rows
 from noisebench.edges.scales import Scale
 from noisebench.image.arrays import FloatArray, Image
 from noisebench.kernels import in_bands, kernel
 
 CELL = 8
 """What varies slowly, such as the noise's size, is kept once in this many pixels each way."""
+
+Taps = tuple[Any, ...]
+"""Numbers of one type. A tuple's length is a constant to numba, so its branches compile away."""
 
 
 class Energy(NamedTuple):
@@ -34,7 +37,7 @@ class Energy(NamedTuple):
 
 
 def gradient_energy(
-    level: Image, scale: Scale, variance: FloatArray, whitening: FloatArray, shading: FloatArray
+    level: Pixels, scale: Scale, variance: FloatArray, whitening: FloatArray, shading: FloatArray
 ) -> Energy:
     """The energy of one `level` of the pyramid, whose channels `whitening` decorrelates.
 
@@ -42,25 +45,27 @@ def gradient_energy(
     be ignored, across and then down, in DN per full-size pixel. At full size it is small beside
     an edge's gradient, and not worth the time to subtract.
     """
-    pixels, weights = with_channel_axis(level), 1 / np.sqrt(variance)
-    taps = np.array([*scale.across[3:], *scale.along[2:]], np.float32)
-    fields = np.concatenate([weights, shading * scale.pitch]) if scale.octave else weights
-    inputs, cells = (pixels, CELL // scale.pitch, taps, whitening, fields), fields.shape[1]
-    height, width = pixels.shape[:2]
-    tensor_shape = (3 if scale.octave else 0, *fields.shape[1:])
-    shapes = (height, width), ((height + 1) // 2, (width + 1) // 2), tensor_shape
+    across, along, unit = scale.whole_taps
+    steep, smooth = (tuple(each.astype(level.number)) for each in (across, along))
+    _, height, width, _ = level.values.shape
+    shapes = (height, width), ((height + 1) // 2, (width + 1) // 2), (3, *variance.shape[1:])
     energy = Energy(*(np.empty(shape, np.float32) for shape in shapes))
-    in_bands(lambda start, stop: _energy(*inputs, *energy, start, stop), cells)
+    slopes = shading if scale.octave else None
+    inputs = level, CELL // scale.pitch, steep, smooth, whitening, variance, np.float32(unit), slopes
+    in_bands(lambda start, stop: _energy(*inputs, *energy, start, stop), variance.shape[1])
     return energy
 
 
 @kernel
 def _energy(
-    pixels: Image,
+    pixels: Pixels,
     span: int,
-    taps: FloatArray,
+    steep: Taps,
+    smooth: Taps,
     whitening: FloatArray,
-    fields: FloatArray,
+    variance: FloatArray,
+    unit: np.float32,
+    slopes: FloatArray | None,
     energy: FloatArray,
     pooled: FloatArray,
     tensor: FloatArray,
@@ -68,119 +73,153 @@ def _energy(
     stop: int,
 ) -> None:
     """Fill the rows of cells from `start` to `stop`. A cell is `span` pixels of this level."""
-    height, width, channels = pixels.shape
-    planes, cells, cell_columns = fields.shape
-    rows = np.empty((5, channels, width + 4), np.float32)
-    columns = np.empty((2, width + 4), np.float32)
-    gradients = np.empty((2, channels, width), np.float32)
-    stretched = np.empty((2, planes, cell_columns * span), np.float32)
+    height, channels, (_, cells, cell_columns) = len(energy), len(pixels.channels), variance.shape
+    width = cell_columns * span
+    rows = new_rows(5, channels, width, pixels.values.dtype)
+    columns = new_rows(2, channels, width, pixels.number)
+    fields = new_rows(2, 3 * channels, width, energy.dtype)
+    sums = new_rows(1, 3, width, energy.dtype)[0]
+    line = np.empty(width // 2 + 1, np.float32)
     for y in range(start * span - 2, start * span + 2):
         load_row(pixels, y, rows[y % 5])
-    _stretch(fields, start, stretched[start % 2])
-    for cell in range(start, stop):
-        upper, lower = stretched[cell % 2], stretched[(cell + 1) % 2]
-        _stretch(fields, min(cell + 1, cells - 1), lower)
-        sums = np.zeros((3, cell_columns * span), np.float32)
+    for cell in range(start - 1, stop):
+        upper, lower, below = fields[cell % 2], fields[(cell + 1) % 2], min(cell + 1, cells - 1)
+        for c in range(channels):
+            weights, variances = lower[c], variance[c, below]
+            for x in range(cell_columns):
+                weights[x] = unit / np.sqrt(variances[x])
+            _stretch(weights[:cell_columns], line, weights[:width])
+        if slopes is not None:
+            for plane in range(len(slopes)):
+                field, source = lower[channels + plane, :width], slopes[plane, below]
+                for x in range(cell_columns):
+                    field[x] = source[x] * (np.float32(CELL // span) / unit)
+                _stretch(field[:cell_columns], line, field)
+            sums[:] = 0
+        if cell < start:
+            continue
         for y in range(cell * span, min((cell + 1) * span, height)):
             load_row(pixels, y + 2, rows[(y + 2) % 5])
-            for c in range(channels):
-                _filter_down(rows, y, c, taps, columns)
-                _filter_across(
-                    columns, taps, upper, lower, np.float32(y % span / span), c, gradients
-                )
-            _steepest(gradients, whitening, energy[y], sums, len(tensor) > 0)
+            _filter_down(rows, y, steep, smooth, columns)
+            between = upper, lower, np.float32(y % span / span)
+            filters = steep, smooth, whitening
+            _energy_row(pixels.channels, columns, *filters, *between, slopes, energy[y], sums)
             if y % 2 or y == height - 1:
                 _pool(energy[y - y % 2], energy[y], pooled[y // 2])
-        for entry in range(len(tensor)):
-            for column in range(cell_columns):
-                total = np.float32(0)
-                for x in range(span):
-                    total += sums[entry, np.uint32(column * span + x)]
-                tensor[entry, cell, column] = total / span**2
+        if slopes is not None:
+            for entry in range(3):
+                _average(sums[entry], span, tensor[entry, cell])
 
 
 @kernel
-def _stretch(fields: FloatArray, row: int, out: FloatArray) -> None:
-    """Interpolate one `row` of each of the `fields` from cells to pixels, doubling it in turn."""
-    planes, _, cells = fields.shape
-    line, half = np.empty(out.shape[1] // 2 + 1, np.float32), np.float32(0.5)
-    for plane in range(planes):
-        source, target, count = fields[plane, row], out[plane], cells
-        while count < len(target):
-            for x in range(count):
-                line[x] = source[x]
-            line[count] = line[count - 1]
-            for x in range(count):
-                target[2 * x], target[2 * x + 1] = line[x], half * (line[x] + line[x + 1])
-            source, count = target, 2 * count
+def _average(sums: FloatArray, span: int, out: FloatArray) -> None:
+    """Per cell, the mean of a row of `sums` over `span` rows. `span` is 2 or 4."""
+    share = np.float32(1 / span**2)
+    if span == 4:
+        for x in range(len(out)):
+            out[x] = (sums[4 * x] + sums[4 * x + 1] + sums[4 * x + 2] + sums[4 * x + 3]) * share
+    else:
+        for x in range(len(out)):
+            out[x] = (sums[2 * x] + sums[2 * x + 1]) * share
 
 
 @kernel
-def _filter_down(rows: FloatArray, y: int, c: int, taps: FloatArray, columns: FloatArray) -> None:
-    """Smooth and differentiate channel `c` of the five rows about `y`."""
-    d1, d2, s0, s1, s2 = taps[0], taps[1], taps[2], taps[3], taps[4]
-    r0, r1, r2 = rows[(y - 2) % 5, c], rows[(y - 1) % 5, c], rows[y % 5, c]
-    r3, r4, smooth, steep = rows[(y + 1) % 5, c], rows[(y + 2) % 5, c], columns[0], columns[1]
-    for x in range(len(smooth)):
-        v0, v1, v2, v3, v4 = r0[x], r1[x], r2[x], r3[x], r4[x]
-        smooth[x] = s0 * v2 + s1 * (v1 + v3) + s2 * (v0 + v4)
-        steep[x] = d1 * (v3 - v1) + d2 * (v4 - v0)
+def _stretch(cells: FloatArray, line: FloatArray, out: FloatArray) -> None:
+    """Interpolate a row from `cells` to pixels, doubling it in turn. `line` is room to work in."""
+    source, count, half = cells, len(cells), np.float32(0.5)
+    while count < len(out):
+        for x in range(count):
+            line[x] = source[x]
+        line[count] = line[count - 1]
+        for x in range(count):
+            out[2 * x], out[2 * x + 1] = line[x], half * (line[x] + line[x + 1])
+        source, count = out, 2 * count
 
 
 @kernel
-def _filter_across(
-    columns: FloatArray,
-    taps: FloatArray,
+def _filter_down(rows: Image, y: int, steep: Taps, smooth: Taps, columns: Image) -> None:
+    """Smooth and differentiate the rows about `y`."""
+    r0, r1, r2 = rows[(y - 2) % 5].ravel(), rows[(y - 1) % 5].ravel(), rows[y % 5].ravel()
+    r3, r4 = rows[(y + 1) % 5].ravel(), rows[(y + 2) % 5].ravel()
+    smoothed, slopes, number = columns[0].ravel(), columns[1].ravel(), columns.dtype.type
+    for x in range(len(smoothed)):
+        values = number(r0[x]), number(r1[x]), number(r2[x]), number(r3[x]), number(r4[x])
+        smoothed[x], slopes[x] = _even(smooth, values), _odd(steep, values)
+
+
+@kernel
+def _even(taps: Taps, values: Taps) -> Any:
+    """A symmetric filter, whose outermost tap is 1, on five values."""
+    number = type(taps[0])  # numba widens every sum of integers to 64 bits.
+    middle, inner = number(taps[0] * values[2]), number(values[1] + values[3])
+    if len(taps) == 2:
+        return number(middle + inner)
+    return number(number(middle + number(taps[1] * inner)) + number(values[0] + values[4]))
+
+
+@kernel
+def _odd(taps: Taps, values: Taps) -> Any:
+    number = type(taps[0])
+    inner = number(values[3] - values[1])
+    if len(taps) == 2:
+        return inner
+    return number(number(taps[1] * inner) + number(values[4] - values[0]))
+
+
+@kernel
+def _energy_row(
+    channels: tuple[int, ...],
+    columns: Image,
+    steep: Taps,
+    smooth: Taps,
+    whitening: FloatArray,
     upper: FloatArray,
     lower: FloatArray,
     share: np.float32,
-    c: int,
-    gradients: FloatArray,
+    slopes: FloatArray | None,
+    out: FloatArray,
+    sums: FloatArray,
 ) -> None:
-    """Finish channel `c`'s gradients. Its fields lie `share` of the way from `upper` to `lower`."""
-    d1, d2, s0, s1, s2 = taps[0], taps[1], taps[2], taps[3], taps[4]
-    channels, zero = gradients.shape[1], np.float32(0)
-    shaded = len(upper) > channels
-    across, down = (channels + c, 2 * channels + c) if shaded else (c, c)
-    weight_0, slope_x0, slope_y0 = upper[c], upper[across], upper[down]
-    weight_1, slope_x1, slope_y1 = lower[c], lower[across], lower[down]
-    a, b, out_x, out_y = columns[0], columns[1], gradients[0, c], gradients[1, c]
-    for x in range(len(out_x)):
-        gx = d1 * (a[x + 3] - a[x + 1]) + d2 * (a[x + 4] - a[x])
-        gy = s0 * b[x + 2] + s1 * (b[x + 1] + b[x + 3]) + s2 * (b[x] + b[x + 4])
-        if shaded:
-            slope_x = slope_x0[x] + share * (slope_x1[x] - slope_x0[x])
-            slope_y = slope_y0[x] + share * (slope_y1[x] - slope_y0[x])
+    """The larger eigenvalue of each pixel's structure tensor (Di Zenzo), signed as a score.
+
+    `upper` and `lower` hold the weights, then the slopes, of the rows of cells on either side.
+    This row lies a `share` of the way between them.
+    """
+    a, b = columns[0], columns[1]
+    half, zero, count = np.float32(0.5), np.float32(0), len(channels)
+    middle, last = count // 2, count - 1
+    # `whitening` is lower triangular, and leaves the first channel as it is.
+    w10, w11 = whitening[middle, 0], whitening[middle, middle]
+    w20, w21, w22 = whitening[last, 0], whitening[last, middle], whitening[last, last]
+    nearest = upper if share < half else lower
+
+    def gradient(c: int, x: int) -> tuple[Any, Any]:
+        gx = np.float32(_odd(steep, (a[c, x], a[c, x + 1], a[c, x + 2], a[c, x + 3], a[c, x + 4])))
+        rises = b[c, x], b[c, x + 1], b[c, x + 2], b[c, x + 3], b[c, x + 4]
+        gy = np.float32(_even(smooth, rises))
+        if slopes is not None:
+            slope_x, slope_y = nearest[count + c, x], nearest[2 * count + c, x]
             # Only ever toward zero: a wrong estimate of the shading must not make a gradient.
             gx -= min(max(gx, min(slope_x, zero)), max(slope_x, zero))
             gy -= min(max(gy, min(slope_y, zero)), max(slope_y, zero))
-        weight = weight_0[x] + share * (weight_1[x] - weight_0[x])
-        out_x[x], out_y[x] = gx * weight, gy * weight
+        weight = upper[c, x] + share * (lower[c, x] - upper[c, x])
+        return gx * weight, gy * weight
 
-
-@kernel
-def _steepest(
-    gradients: FloatArray, whitening: FloatArray, out: FloatArray, sums: FloatArray, summed: bool
-) -> None:
-    """The larger eigenvalue of each pixel's structure tensor (Di Zenzo), signed as a score."""
-    sum_xx, sum_yy, sum_xy = sums[0], sums[1], sums[2]
-    w00, half, last = whitening[0, 0], np.float32(0.5), len(whitening) - 1
-    # Mono passes through the same loop, with no weight on a second or third channel.
-    middle, rgb = last // 2, np.float32(last // 2)
-    w10, w11 = rgb * whitening[middle, 0], rgb * whitening[middle, middle]
-    w20, w21, w22 = rgb * whitening[last, 0], rgb * whitening[last, middle], rgb * whitening[-1, -1]
-    rx, gx, bx = gradients[0, 0], gradients[0, middle], gradients[0, last]
-    ry, gy, by = gradients[1, 0], gradients[1, middle], gradients[1, last]
     for x in range(len(out)):
-        x0, x1, x2 = w00 * rx[x], w10 * rx[x] + w11 * gx[x], w20 * rx[x] + w21 * gx[x] + w22 * bx[x]
-        y0, y1, y2 = w00 * ry[x], w10 * ry[x] + w11 * gy[x], w20 * ry[x] + w21 * gy[x] + w22 * by[x]
-        xx, yy = x0 * x0 + x1 * x1 + x2 * x2, y0 * y0 + y1 * y1 + y2 * y2
-        xy, lean = x0 * y0 + x1 * y1 + x2 * y2, half * (xx - yy)
-        out[x] = np.copysign(half * (xx + yy) + np.sqrt(lean * lean + xy * xy), lean)
-        if summed:
-            sum_xx[x] += xx
-            sum_yy[x] += yy
-            sum_xy[x] += xy
+        x0, y0 = gradient(0, x)
+        xx, yy, xy = x0 * x0, y0 * y0, x0 * y0
+        if last:
+            (x1, y1), (x2, y2) = gradient(1, x), gradient(2, x)
+            x2, y2 = w20 * x0 + w21 * x1 + w22 * x2, w20 * y0 + w21 * y1 + w22 * y2
+            x1, y1 = w10 * x0 + w11 * x1, w10 * y0 + w11 * y1
+            xx, yy, xy = xx + x1 * x1 + x2 * x2, yy + y1 * y1 + y2 * y2, xy + x1 * y1 + x2 * y2
+        lean = half * (xx - yy)
+        largest = half * (xx + yy) + np.sqrt(lean * lean + xy * xy) if last else xx + yy
+        out[x] = np.copysign(largest, lean)
+        if slopes is not None:
+            sums[0, x] += xx
+            sums[1, x] += yy
+            sums[2, x] += xy
 
 
 @kernel

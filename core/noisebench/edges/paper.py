@@ -6,9 +6,9 @@ import numpy as np
 
 from noisebench.edges.base import Edges, EdgeScore, Reading, false_rate
 from noisebench.edges.differences import edges_over, score_map
-from noisebench.edges.rows import load_row
+from noisebench.edges.rows import Pixels, distance, load_row, new_rows
 from noisebench.edges.table import Table, look_up, tabulate
-from noisebench.image.arrays import FloatArray, Image
+from noisebench.image.arrays import FloatArray
 from noisebench.kernels import kernel
 from noisebench.model.profile import Profile
 
@@ -64,26 +64,24 @@ def _variances(profile: Profile, white: float) -> Table:
 
 @kernel
 def _score_rows(
-    pixels: Image, table: FloatArray, white: float, scores: FloatArray, start: int, stop: int
+    pixels: Pixels, table: FloatArray, white: float, scores: FloatArray, start: int, stop: int
 ) -> None:
     """Eq. 16-18, but summing only the positive terms, so that a stronger edge scores higher."""
-    _, width, channels = pixels.shape
-    rows = np.empty((3, channels, width + 2), np.float32)
-    limits = np.empty((channels, width + 2), np.float32)
-    index = np.empty(width + 2, np.uint32)
-    zero = np.float32(0)
+    width, channels, zero = scores.shape[1], len(pixels.channels), np.float32(0)
+    rows = new_rows(3, channels, width, pixels.values.dtype)
+    limits, index = new_rows(1, channels, width, scores.dtype)[0], np.empty(width + 2, np.uint32)
     for y in range(start - 2, stop):
         load_row(pixels, y + 1, rows[(y + 1) % 3])
         if y < start:
             continue
-        above, middle, below, out = rows[(y - 1) % 3], rows[y % 3], rows[(y + 1) % 3], scores[y]
-        look_up(table, white, middle, index, limits)
-        across, downward = np.zeros(width, np.float32), np.zeros(width, np.float32)
-        for c in range(channels):
-            up, row, down, limit = above[c], middle[c], below[c], limits[c, 1:]
-            for x in range(width):
-                across[x] += max(abs(row[x] - row[x + 2]) - limit[x], zero) / limit[x]
-                downward[x] += max(abs(up[x + 1] - down[x + 1]) - limit[x], zero) / limit[x]
+        up, row, down, out = rows[(y - 1) % 3], rows[y % 3], rows[(y + 1) % 3], scores[y]
+        look_up(table, white, row, index, limits, False)
         for x in range(width):
-            total = across[x] + downward[x]
-            out[x] = total if across[x] >= downward[x] else -total
+            across = downward = zero
+            for c in range(channels):
+                dx = np.float32(distance(row[c, x + 1], row[c, x + 3]))
+                dy = np.float32(distance(up[c, x + 2], down[c, x + 2]))
+                limit = limits[c, x + 2]
+                across += max(dx - limit, zero) / limit
+                downward += max(dy - limit, zero) / limit
+            out[x] = across + downward if across >= downward else -(across + downward)

@@ -12,7 +12,7 @@ import numpy as np
 
 from noisebench.edges.base import Edges, EdgeScore, Reading, false_rate
 from noisebench.edges.differences import edges_over, score_map
-from noisebench.edges.rows import load_row
+from noisebench.edges.rows import Pixels, distance, load_row, new_rows
 from noisebench.edges.table import Table, look_up, spatial_variance, tabulate
 from noisebench.image.arrays import FloatArray, Image
 from noisebench.kernels import kernel
@@ -104,20 +104,19 @@ def _tie_break(smaller: np.float32, weight: np.float32, step: np.float32) -> np.
 @kernel
 def _score_rows(
     step: np.float32,
-    pixels: Image,
+    pixels: Pixels,
     table: FloatArray,
     white: float,
     scores: FloatArray,
     start: int,
     stop: int,
 ) -> None:
-    height, width, channels = pixels.shape
-    blocks = (width + 1) // 2
-    rows = np.empty((4, channels, width + 4), np.float32)
-    line = np.empty(width + 4, np.float32)
-    levels = np.empty((channels, blocks), np.float32)
-    weights = np.empty((channels, blocks), np.float32)
-    index = np.empty(blocks, np.uint32)
+    height, width = scores.shape
+    channels, blocks = len(pixels.channels), (width + 1) // 2
+    rows = new_rows(4, channels, width, pixels.values.dtype)
+    sums = new_rows(1, 1, width, pixels.number)[0, 0]
+    levels, index = new_rows(1, channels, blocks, scores.dtype)[0], np.empty(blocks, np.uint32)
+    weights = new_rows(1, channels, width, scores.dtype)[0]
     first = start + start % 2
     for top in range(first - 2, stop, 2):
         load_row(pixels, top + 1, rows[(top + 1) % 4])
@@ -125,36 +124,33 @@ def _score_rows(
         if top < first:
             continue
         for c in range(channels):
-            _block_levels(rows, top, c, line, levels[c])
-        look_up(table, white, levels, index, weights)
-        for c in range(channels):
-            weight = weights[c]
-            for x in range(blocks):
-                line[2 * x] = line[2 * x + 1] = weight[x]
-            for y in range(top, min(top + 2, height)):
-                up, row, down = rows[(y - 1) % 4, c], rows[y % 4, c], rows[(y + 1) % 4, c]
-                out = scores[y]
-                if c == 0:
-                    for x in range(width):
-                        out[x] = 0
-                for x in range(width):
-                    dx, dy = abs(row[x + 3] - row[x + 1]), abs(down[x + 2] - up[x + 2])
-                    score = (max(dx, dy) + _tie_break(min(dx, dy), line[x], step)) * line[x]
-                    best = out[x]
-                    out[x] = np.copysign(score, dx - dy) if score > abs(best) else best
+            _block_levels(rows, top, c, sums, levels[c, :blocks])
+        look_up(table, white, levels, index, weights, True)
+        for y in range(top, min(top + 2, height)):
+            up, row, down, out = rows[(y - 1) % 4], rows[y % 4], rows[(y + 1) % 4], scores[y]
+            for x in range(width):
+                best, across = np.float32(0), True
+                for c in range(channels):
+                    dx = distance(row[c, x + 3], row[c, x + 1])
+                    dy = distance(down[c, x + 2], up[c, x + 2])
+                    tie_break = _tie_break(np.float32(min(dx, dy)), weights[c, x], step)
+                    score = (np.float32(max(dx, dy)) + tie_break) * weights[c, x]
+                    across = dx >= dy if score > best else across
+                    best = max(best, score)
+                out[x] = best if across else -best
 
 
 @kernel
-def _block_levels(rows: FloatArray, top: int, c: int, sums: FloatArray, out: FloatArray) -> None:
+def _block_levels(rows: Image, top: int, c: int, sums: Image, out: FloatArray) -> None:
     """The level of each 2×2 block, from all the pixels that its four tests compare.
 
     A pixel's own level is too noisy: where it dips, the allowance would shrink and let noise by.
     """
     r0, r1 = rows[(top - 1) % 4, c], rows[top % 4, c]
-    r2, r3, two = rows[(top + 1) % 4, c], rows[(top + 2) % 4, c], np.float32(2)
+    r2, r3, number = rows[(top + 1) % 4, c], rows[(top + 2) % 4, c], sums.dtype.type
     for x in range(len(sums)):
-        sums[x] = r0[x] + r3[x] + two * (r1[x] + r2[x])
+        sums[x] = number(r0[x]) + number(r3[x]) + number(2) * (number(r1[x]) + number(r2[x]))
     left, right = sums[1:], sums[3:]  # Read as whole pairs, which lets the loop vectorize.
     for x in range(len(out)):
         outer, inner = left[2 * x] + right[2 * x + 1], left[2 * x + 1] + right[2 * x]
-        out[x] = (outer + two * inner) / np.float32(36)
+        out[x] = np.float32(number(outer + number(2) * inner)) / np.float32(36)

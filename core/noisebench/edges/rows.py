@@ -1,23 +1,42 @@
-"""What the methods' kernels share: reading rows, and thinning scores.
+"""How the methods' kernels read an image: a few rows at a time, one plane per channel."""
 
-A score map is float32 `(H, W)`. Its magnitude is the evidence for an edge; it is positive where
-the level changes mostly from left to right, and negative where it changes from top to bottom.
-"""
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from noisebench.image.arrays import BoolArray, FloatArray, Image
-from noisebench.kernels import in_bands, kernel
+from noisebench.image.arrays import FloatArray, Image
+from noisebench.kernels import kernel
 
-GRADES = 16
-"""Steps per unit of score, where a score is kept in a byte."""
+MARGIN = 2
+"""Mirrored pixels at each end of a loaded row."""
+_CACHE_LINE = 64
 
 
-def with_channel_axis(image: Image) -> Image:
-    """`(H, W, channels)` and contiguous, so that mono and RGB share one compiled kernel."""
-    pixels = np.ascontiguousarray(image).reshape(*image.shape[:2], -1).view()
-    pixels.flags.writeable = False  # numba would compile again for a read-only image.
-    return pixels
+class Pixels(NamedTuple):
+    """An image, with what numba must know of it when it compiles a kernel."""
+
+    values: Image
+    """`(planes, H, W, interleaved channels)`, of which the first or the last is 1."""
+    channels: tuple[int, ...]
+    """A tuple's length is a constant, so a loop over it unrolls inside a vectorized one."""
+    number: np.dtype[Any]
+    """What to filter it in. Bytes fit in int16, which is twice as fast as float32."""
+
+    @classmethod
+    def of(cls, image: Image) -> Self:
+        """From `(H, W)` or `(H, W, 3)`."""
+        return cls._from(np.atleast_3d(image)[None])
+
+    @classmethod
+    def of_planes(cls, planes: Image) -> Self:
+        return cls._from(planes[..., None])
+
+    @classmethod
+    def _from(cls, layers: Image) -> Self:
+        values = np.ascontiguousarray(layers).view()
+        values.flags.writeable = False  # numba would compile again for a read-only image.
+        number = np.dtype(np.int16 if values.dtype == np.uint8 else np.float32)
+        return cls(values, tuple(range(len(values) * values.shape[3])), number)
 
 
 def window_about(image: Image, x: int, y: int, reach: int) -> FloatArray:
@@ -36,66 +55,37 @@ def mirrored(index: int, length: int) -> int:
 
 
 @kernel
-def load_row(pixels: Image, y: int, out: FloatArray) -> None:
-    """Row `y` as planes in `out`, which is wider by a margin. The image is mirrored outward."""
-    height, width, channels = pixels.shape
-    margin = (out.shape[1] - width) // 2
-    row = pixels[mirrored(y, height)].ravel()
-    if channels == 3:
-        red, green, blue = out[0, margin:], out[1, margin:], out[2, margin:]
-        for x in range(width):
-            red[x], green[x], blue[x] = row[3 * x], row[3 * x + 1], row[3 * x + 2]
-    else:
-        gray = out[0, margin:]
-        for x in range(width):
-            gray[x] = row[x]
-    for c in range(channels):
-        for x in range(margin):
-            out[c, x] = out[c, margin + mirrored(x - margin, width)]
-            out[c, margin + width + x] = out[c, margin + mirrored(width + x, width)]
-
-
-def thin(
-    scores: FloatArray, *, ridge: float, significant: float, top: int = 1
-) -> tuple[Image, BoolArray]:
-    """The maxima across edges that score over `ridge`, and all pixels over `significant`.
-
-    The first map is uint8: 0, or a maximum's score in `GRADES`, from 1 to `top`.
-    """
-    ridges, above = np.empty(scores.shape, np.uint8), np.empty(scores.shape, bool)
-    limits = np.float32(ridge), np.float32(significant), np.float32(top)
-    in_bands(lambda start, stop: _thin(scores, *limits, ridges, above, start, stop), len(scores))
-    return ridges, above
+def distance(first: Any, second: Any) -> Any:
+    """`abs(first - second)` in their own type, even if that is unsigned."""
+    return type(first)(max(first, second) - min(first, second))
 
 
 @kernel
-def _thin(
-    scores: FloatArray,
-    ridge: np.float32,
-    significant: np.float32,
-    top: np.float32,
-    ridges: Image,
-    above: BoolArray,
-    start: int,
-    stop: int,
-) -> None:
-    height, width = scores.shape
-    outside = np.zeros(width, np.float32)
-    padded = np.zeros(width + 2, np.float32)
-    for y in range(start, stop):
-        up = scores[y - 1] if y > 0 else outside
-        down = scores[y + 1] if y + 1 < height else outside
-        row, ridge_row, above_row = scores[y], ridges[y], above[y]
-        for x in range(width):
-            padded[x + 1] = abs(row[x])
-            above_row[x] = abs(row[x]) > significant
-        for x in range(width):
-            here, across = padded[x + 1], row[x] > 0
-            # A sharp step scores the same on both of its sides: keep one.
-            # The floor of a valley between two ridges is none, whatever bumps it has.
-            left, right, over, under = padded[x], padded[x + 2], abs(up[x]), abs(down[x])
-            peak_across = (here > left) & (here >= right) & (here + here > min(over, under))
-            peak_down = (here > over) & (here >= under) & (here + here > min(left, right))
-            is_ridge = (here > ridge) & ((across & peak_across) | (~across & peak_down))
-            grade = min(max(here * np.float32(GRADES), np.float32(1)), top)
-            ridge_row[x] = np.int32(grade if is_ridge else np.float32(0))
+def new_rows(count: int, planes: int, width: int, dtype: np.dtype[Any]) -> Image:
+    """Zeros for `count` times `planes` rows with their margins.
+
+    Each row starts on a cache line: vectors that straddle two take half as long again.
+    """
+    length = (width + 2 * MARGIN + _CACHE_LINE) // _CACHE_LINE * _CACHE_LINE
+    room = np.zeros(count * planes * length + _CACHE_LINE, dtype)
+    skipped = (_CACHE_LINE - np.int64(room.ctypes.data) % _CACHE_LINE) // room.itemsize
+    return room[skipped:][: count * planes * length].reshape(count, planes, length)
+
+
+@kernel
+def load_row(pixels: Pixels, y: int, out: Image) -> None:
+    """Put row `y` in one of `new_rows`. The image is mirrored outward."""
+    planes, height, width, interleaved = pixels.values.shape
+    for plane in range(planes):
+        row, first = pixels.values[plane, mirrored(y, height)].ravel(), out[plane, MARGIN:]
+        if interleaved == 3:
+            green, blue = out[1, MARGIN:], out[2, MARGIN:]
+            for x in range(width):
+                first[x], green[x], blue[x] = row[3 * x], row[3 * x + 1], row[3 * x + 2]
+        else:
+            for x in range(width):
+                first[x] = row[x]
+    for c in range(len(out)):
+        for x in range(MARGIN):
+            out[c, x] = out[c, MARGIN + mirrored(x - MARGIN, width)]
+            out[c, MARGIN + width + x] = out[c, MARGIN + mirrored(width + x, width)]

@@ -32,6 +32,15 @@ class Scale:
         return 1 << self.octave
 
     @cached_property
+    def whole_taps(self) -> tuple[FloatArray, FloatArray, float]:
+        """Both filters from their middles out, scaled to end in 1; and the factor that undoes it.
+
+        The taps are then whole numbers, and a gradient of bytes stays within int16.
+        """
+        across, along = (np.trim_zeros(taps[2:], "b") for taps in (self.across, self.along))
+        return across / across[-1], along / along[-1], float(across[-1] * along[-1])
+
+    @cached_property
     def full_size(self) -> FloatArray:
         """The same horizontal gradient as one filter on the image itself."""
         taps = [self.along, self.across]

@@ -6,7 +6,6 @@ cell, and then treated as more noise. Arrays are `(channels, rows, columns)` or 
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import product
 from typing import Self
 
 import cv2
@@ -14,8 +13,8 @@ import numpy as np
 
 from noisebench.edges.gradients import Energy
 from noisebench.edges.scales import SCALES, Scale
-from noisebench.image.arrays import FloatArray, Image
-from noisebench.kernels import in_bands
+from noisebench.image.arrays import FloatArray
+from noisebench.kernels import in_bands, kernel
 
 _WINDOW = 5  # Cells. Edges fill less than half of it, so a median passes them by.
 _SHADING_MARGIN = 1.05
@@ -36,22 +35,40 @@ _FAINTEST_RANGE = 0.003, 0.02  # ...within these shares of the brightness.
 _SOFTNESS = 100.0, 0.5, 0.0
 
 
-def shading(quarter: Sequence[FloatArray]) -> FloatArray:
+def shading(quarter: FloatArray) -> FloatArray:
     """The local median slope of each quarter-size plane across, then of each down, DN per pixel."""
-    across, along = np.array([-1, 0, 1]) * _SHADING_MARGIN / 8, np.array([1, 2, 1]) / 4
-    jobs = list(product([(across, along), (along, across)], quarter))
+    channels, rows, columns = quarter.shape
+    slopes = np.empty((2 * channels, (rows + 1) // 2, (columns + 1) // 2), np.float32)
 
-    def median_slopes(start: int, stop: int) -> list[Image]:
-        slopes = []
-        for taps, plane in jobs[len(jobs) * start // rows : len(jobs) * stop // rows]:
-            cells = cv2.sepFilter2D(plane, -1, *taps)[::2, ::2]
-            if min(cells.shape) > 2:  # Mirroring has flattened the outermost cells.
-                cells = cv2.copyMakeBorder(cells[1:-1, 1:-1], 1, 1, 1, 1, cv2.BORDER_REPLICATE)
-            slopes.append(cv2.medianBlur(cells, _WINDOW))
+    def median_slopes(start: int, stop: int) -> None:
+        # Each core takes its share of the planes, not of the rows.
+        for index in range(len(slopes) * start // rows, len(slopes) * stop // rows):
+            cells = _slopes(quarter[index % channels], index >= channels)
+            cv2.medianBlur(cells, _WINDOW, dst=slopes[index])
+
+    in_bands(median_slopes, rows)
+    return slopes
+
+
+@kernel
+def _slopes(plane: FloatArray, down: bool) -> FloatArray:
+    """Sobel's at every other pixel. The outermost cells take those of their inner neighbors."""
+    height, width = plane.shape
+    slopes = np.zeros(((height + 1) // 2, (width + 1) // 2), np.float32)
+    rows, columns = slopes.shape
+    if min(rows, columns) < 3:
         return slopes
-
-    rows = len(quarter[0])  # Each core takes its share of the planes, not of the rows.
-    return np.array([each for band in in_bands(median_slopes, rows) for each in band])
+    line, two, norm = np.empty(width, np.float32), np.float32(2), np.float32(_SHADING_MARGIN / 32)
+    for row in range(rows):
+        y, out = 2 * min(max(row, 1), rows - 2), slopes[row]
+        above, middle, below = plane[y - 1], plane[y], plane[y + 1]
+        for x in range(width):
+            line[x] = below[x] - above[x] if down else above[x] + two * middle[x] + below[x]
+        for x in range(1, columns - 1):
+            left, right = line[np.uint32(2 * x - 1)], line[2 * x + 1]
+            out[x] = norm * (left + two * line[2 * x] + right if down else right - left)
+        out[0], out[-1] = out[1], out[-2]
+    return slopes
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +105,8 @@ class Surround:
         # Above the darkest area, so that neither a black level nor haze hides faint edges.
         brightness = brightness - brightness.min()
         steps = power * (middle.pitch / middle.step_response) ** 2
-        bold = np.quantile(steps[::3, ::3], 0.98) ** 0.5 / max(brightness.mean(), 1e-12)
+        ranked = np.sort(steps[::3, ::3], axis=None)
+        bold = ranked[int(0.98 * len(ranked))] ** 0.5 / max(brightness.mean(), 1e-12)
         faintest = np.float32(np.clip(_FAINTEST * bold, *_FAINTEST_RANGE)) * brightness
         most = (_MOST_TEXTURE * middle.step_response * brightness) ** 2 * sensitivities[0]
         most = np.maximum(most / channels, _WRONG_PROFILE)
@@ -102,11 +120,30 @@ class Surround:
 
     def variance(self, noise: FloatArray, scale: Scale) -> FloatArray:
         """Of the gradient at `scale`, from that of its `noise` alone."""
-        slope = (
-            _SHADING_LEFT[scale.octave] ** 2 * self.slope + _SOFTNESS[scale.octave] * self.softness
-        )
-        added = scale.step_response**2 * self.step + scale.pitch**2 * slope
-        return np.asarray(noise * self.texture + added)
+        weights = [
+            scale.step_response**2,
+            (scale.pitch * _SHADING_LEFT[scale.octave]) ** 2,
+            scale.pitch**2 * _SOFTNESS[scale.octave],
+        ]
+        parts = self.texture.ravel(), self.step.ravel(), self.slope.ravel(), self.softness.ravel()
+        return _disturbed(noise, *parts, np.array(weights, np.float32))
+
+
+@kernel
+def _disturbed(
+    noise: FloatArray,
+    texture: FloatArray,
+    step: FloatArray,
+    slope: FloatArray,
+    softness: FloatArray,
+    weights: FloatArray,
+) -> FloatArray:
+    variance, (a, b, c) = np.empty_like(noise), weights
+    for channel in range(len(noise)):
+        own, out = noise[channel].ravel(), variance[channel].ravel()
+        for i in range(len(out)):
+            out[i] = own[i] * texture[i] + a * step[i] + b * slope[i] + c * softness[i]
+    return variance
 
 
 def _texture(tensor: FloatArray, channels: int) -> FloatArray:

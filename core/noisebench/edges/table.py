@@ -1,7 +1,7 @@
 """A profile's noise as a lookup table, which kernels can read."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -29,7 +29,7 @@ class Table(NamedTuple):
         """The values for float32 `planes` of shape `(channels, ...)`."""
         levels = np.ascontiguousarray(planes, np.float32).reshape(len(planes), -1)
         found = np.empty_like(levels)
-        look_up(self.values, self.white, levels, np.empty(levels.shape[1], np.uint32), found)
+        look_up(self.values, self.white, levels, np.empty(levels.shape[1], np.uint32), found, False)
         return found.reshape(planes.shape)
 
 
@@ -66,22 +66,37 @@ def tabulate(
 
 @kernel
 def look_up(
-    values: FloatArray, white: float, levels: FloatArray, index: Image, found: FloatArray
+    values: FloatArray,
+    white: float,
+    levels: FloatArray,
+    index: Image,
+    found: FloatArray,
+    twice: bool,
 ) -> None:
-    """Fill `found` for `levels`, both `(channels, pixels)`. `index` is a uint32 row to work in."""
+    """Fill `found` for `levels`, both `(channels, pixels)`. `index` is a uint32 row to work in.
+
+    With `twice`, each value goes to two pixels of `found`.
+    """
     channels, _, colors, steps = values.shape
-    zero, half = np.float32(0), np.float32(0.5)
+    scale, color_scale = np.float32((steps - 1) / white), np.float32((colors - 1) / white)
     top, color_top = np.float32(steps - 1), np.float32(colors - 1)
-    scale, color_scale = np.float32(top / white), np.float32(color_top / white)
+
+    def entry(level: Any, scale: np.float32, top: np.float32) -> np.int32:
+        return np.int32(min(max(np.float32(level) * scale + np.float32(0.5), np.float32(0)), top))
+
     for c in range(channels):
         own, second, third = levels[c], levels[(c + 1) % channels], levels[(c + 2) % channels]
         for x in range(len(index)):
-            index[x] = np.int32(min(max(own[x] * scale + half, zero), top))
+            index[x] = entry(own[x], scale, top)
         if colors > 1:
             for x in range(len(index)):
-                row = np.int32(min(max(second[x] * color_scale + half, zero), color_top))
-                column = np.int32(min(max(third[x] * color_scale + half, zero), color_top))
+                row = entry(second[x], color_scale, color_top)
+                column = entry(third[x], color_scale, color_top)
                 index[x] += np.int32(np.int32(row * colors + column) * steps)
         flat, out = values[c].ravel(), found[c]
-        for x in range(len(index)):
-            out[x] = flat[index[x]]
+        if twice:
+            for x in range(len(index)):
+                out[2 * x] = out[2 * x + 1] = flat[index[x]]
+        else:
+            for x in range(len(index)):
+                out[x] = flat[index[x]]
