@@ -5,6 +5,7 @@ from functools import cached_property
 
 import cv2
 import numpy as np
+from scipy import stats
 
 from noisebench.chart.layout import GRID, REFLECTANCES
 
@@ -68,12 +69,28 @@ class SimulatedCamera:
         return [self.capture(scene) for _ in range(count)]
 
     def variance(self, levels):
-        """True temporal variance at stored `levels`: to first order under a gamma."""
+        """True temporal variance at stored `levels`, leaving out clipping at white."""
         assert not self.demosaic, "demosaiced pixels have no single variance"
-        x = np.asarray(levels, float) / 2**self.shift / self.white
-        linear = self.gain * (x**self.gamma * self.white - self.black) + self.read_noise**2
-        curve_slope = x ** (1 - self.gamma) / self.gamma
-        return (linear * curve_slope**2 + 1 / 12) * 4**self.shift
+        levels = np.asarray(levels, float) / 2**self.shift
+        if self.gamma == 1:
+            unrounded = self.gain * (levels - self.black) + self.read_noise**2
+        else:
+            unrounded = np.interp(levels, *self._coded_moments)
+        return (unrounded + 1 / 12) * 4**self.shift
+
+    @cached_property
+    def _coded_moments(self):
+        """Means and variances behind the gamma, summed over every count of electrons."""
+        read = np.linspace(-5, 5, 41)
+        moments = []
+        for light in np.linspace(0, 1, 128) ** 3 * (self.white - self.black) / self.gain:
+            counts = np.arange(max(int(light - 6 * light**0.5 - 3), 0), light + 6 * light**0.5 + 9)
+            chances = np.outer(stats.poisson.pmf(counts, light), stats.norm.pdf(read))
+            level = self.gain * counts[:, None] + self.black + self.read_noise * read
+            coded = (level.clip(0) / self.white) ** (1 / self.gamma) * self.white
+            mean = np.average(coded, weights=chances)
+            moments.append((mean, np.average((coded - mean) ** 2, weights=chances)))
+        return np.transpose(moments)
 
     def _through_filters(self, scene):
         if scene.ndim == 2:

@@ -51,7 +51,16 @@ def gradient_energy(
     shapes = (height, width), ((height + 1) // 2, (width + 1) // 2), (3, *variance.shape[1:])
     energy = Energy(*(np.empty(shape, np.float32) for shape in shapes))
     slopes = shading if scale.octave else None
-    inputs = level, CELL // scale.pitch, steep, smooth, whitening, variance, np.float32(unit), slopes
+    inputs = (
+        level,
+        CELL // scale.pitch,
+        steep,
+        smooth,
+        whitening,
+        variance,
+        np.float32(unit),
+        slopes,
+    )
     in_bands(lambda start, stop: _energy(*inputs, *energy, start, stop), variance.shape[1])
     return energy
 

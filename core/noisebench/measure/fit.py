@@ -49,8 +49,7 @@ def fit_points(
             "Set the exposure so that the scene is neither black nor blown out, and turn off "
             "any compression or denoising that erases the noise."
         )
-    level, variance, error = np.array([(p.level, p.variance, p.error) for p in points]).T
-    error = np.hypot(np.maximum(error / variance, 1e-4), _ripple(variance, step))
+    level, variance, error = _columns(points, step)
     white = white_level or max(level[-1], step, 1e-30)
 
     line, used, curve = _line(level, variance, error), np.ones(len(level), bool), None
@@ -69,11 +68,38 @@ def fit_points(
         slope_error=line.slope_error,
         intercept_error=np.sqrt(line.covariance[1, 1]),
         error_covariance=line.covariance[0, 1],
-        floor=least if curve else max(_floor(line, level[used][0], black_level), least),
+        floor=least if curve else max(_floor(line, level[used], error[used], black_level), least),
         measured=(level[used][0], level[used][-1]),
         curve=curve,
         points=tuple(point for point, use in zip(points, used, strict=True) if use),
     )
+
+
+def with_common_curve(
+    channels: Sequence[ChannelNoise], *, step: float, white_level: float
+) -> tuple[ChannelNoise, ...]:
+    """One curve for all `channels` if their points agree: it reaches further into the shadows."""
+    if len(channels) > 1 and all(c.curve and not c.curve.depends_on_color for c in channels):
+        each = [_columns(channel.points, step) for channel in channels]
+        curve = fit_curve(*np.concatenate(each, axis=1), white=white_level, step=step)
+        misses = [(v / curve.variance(x[:, None], 0) - 1) / error for x, v, error in each]
+        if not any(_is_misfit(float(np.square(miss).mean()), len(miss)) for miss in misses):
+            # The channels miss the curve's shape alike, so pooling them does not narrow its error.
+            curve = curve.replace(errors=(np.sqrt(len(each)) * np.array(curve.errors)).tolist())
+            return tuple(channel.replace(curve=curve) for channel in channels)
+    return tuple(channels)
+
+
+def _columns(points: Sequence[Point], step: float) -> FloatArray:
+    """Level, variance and relative error."""
+    level, variance, error = np.array([(p.level, p.variance, p.error) for p in points]).T
+    error = np.hypot(np.maximum(error / variance, 1e-4), _ripple(variance, step))
+    return np.array([level, variance, error])
+
+
+def _is_misfit(misfit: float, freedom: int) -> bool:
+    """Whether chance gives so large a χ² per degree of `freedom` under once in 1,000 times."""
+    return bool(misfit ** (1 / 3) > 1 - 2 / (9 * freedom) + 3 * np.sqrt(2 / (9 * freedom)))
 
 
 def _ripple(variance: FloatArray, step: float) -> FloatArray:
@@ -98,11 +124,11 @@ def _line(level: FloatArray, variance: FloatArray, error: FloatArray) -> _Line:
         expected = np.maximum(design @ fitted, variance / 2)
     freedom = max(len(level) - 2, 1)
     misfit = float(np.square((design @ fitted - variance) * weight).sum() / freedom)
-    rejected = misfit ** (1 / 3) > 1 - 2 / (9 * freedom) + 3 * np.sqrt(2 / (9 * freedom))  # 0.1%
+    rejected = _is_misfit(misfit, freedom)
     back = np.array([[1 / scale, 0], [-center / scale, 1]])
     slope, intercept = back @ fitted
     covariance *= misfit if rejected else 1
-    return _Line(slope, intercept, back @ covariance @ back.T, bool(rejected))
+    return _Line(slope, intercept, back @ covariance @ back.T, rejected)
 
 
 def _is_narrow(level: FloatArray, variance: FloatArray, line: _Line, white: float) -> bool:
@@ -169,12 +195,16 @@ def _follows(line: _Line, curve: Curve, level: FloatArray) -> bool:
     return bool(surely < _TOLERANCE * (4 if is_short else 1))
 
 
-def _floor(line: _Line, lowest: float, black_level: float | None) -> float:
+def _floor(line: _Line, level: FloatArray, error: FloatArray, black_level: float | None) -> float:
     """The variance in the dark, below which the line is not followed."""
+    lowest = float(level[0])
     if black_level is not None or line.intercept > 0:
         return line.slope * min(black_level or 0, lowest) + line.intercept
     # The black level is unknown, but no lower than where the line reaches zero.
     variance, zero = line.slope * lowest + line.intercept, -line.intercept / line.slope
     sigma = np.sqrt(max(variance, 0))
-    is_dark = zero > 5 * sigma and lowest - zero < 8 * sigma
-    return variance if is_dark else variance / 20
+    if not (zero > 5 * sigma and lowest - zero < 8 * sigma):
+        return variance / 20
+    # Unless much of the picture lies at its darkest level, a few pixels are darker still.
+    is_background = np.average(level < lowest + sigma, weights=error**-2) > 0.1
+    return variance if is_background else variance / 2

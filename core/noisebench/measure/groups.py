@@ -7,7 +7,7 @@ import numpy as np
 from noisebench.chart.layout import PATCHES, Chart
 from noisebench.image.arrays import BoolArray, FloatArray, IntArray
 from noisebench.measure.accumulate.tiles import NO_PATCH
-from noisebench.measure.bins import LEVEL_BINS, level_bins
+from noisebench.measure.bins import LEVEL_BINS, homes, level_bins
 from noisebench.measure.guards.clipping import MOST_LOST, variance_lost
 from noisebench.measure.guards.pixels import Pixels
 from noisebench.measure.smooth import Colors
@@ -48,7 +48,7 @@ class Pool:
         bins = level_bins(
             key, key[use].min(), key[use].max(), min(LEVEL_BINS, 1 + int(use.sum()) // 16)
         )
-        bins = self._without_strays(channel, bins, use)
+        bins = homes(bins, use, self._level[channel], self._variance[channel] / self._frames)[bins]
         weight, level, variance = self._pooled(channel, bins, use, self._level[channel])
         return [
             Point(level=x, variance=v, error=v / np.sqrt(w))
@@ -111,21 +111,6 @@ class Pool:
             )
             for index in range(NO_PATCH)
         ]
-
-    def _without_strays(self, channel: int, bins: IntArray, use: BoolArray) -> IntArray:
-        """Join each thin bin to a full one from which noise alone may have sent its pixels.
-
-        Behind a tone curve, the pixels that came out darkest are also those that varied most.
-        """
-        count = np.bincount(bins, use)
-        level, variance = (
-            np.bincount(bins, use * values[channel]) / np.maximum(count, 1)
-            for values in (self._level, self._variance)
-        )
-        near = np.square(level[:, None] - level) < 16 * variance / self._frames
-        fullest = np.argmax(near * count, axis=1)
-        is_stray = near.any(axis=1) & (count < count[fullest] / 8)
-        return np.asarray(np.where(is_stray, fullest, np.arange(len(count)))[bins])
 
     def _pooled(
         self, channel: int, groups: IntArray, use: BoolArray, *levels: FloatArray

@@ -12,7 +12,7 @@ from noisebench.image.channels import RGB, channel_names
 from noisebench.image.encoding import Encoding, sample_rows
 from noisebench.measure.accumulate.sums import FEW_FRAMES, Sums
 from noisebench.measure.accumulate.view import View
-from noisebench.measure.fit import fit_points
+from noisebench.measure.fit import fit_points, with_common_curve
 from noisebench.measure.groups import Pool
 from noisebench.measure.guards.findings import (
     bench_findings,
@@ -46,7 +46,7 @@ def build_profile(
     total = reduce(add, (view.sums.bench for view in views))
     bench = total * (1 / sum(view.sums.frames for view in views))
     pool = Pool(views, levels.step)
-    noise = tuple(
+    fits = [
         fit_points(
             name,
             pool.points(index),
@@ -54,9 +54,11 @@ def build_profile(
             black_level=encoding.black_level,
             white_level=levels.white,
             colors=partial(pool.colors, index) if channels == RGB else None,
-        ).widened(bench.doubt)
+        )
         for index, name in enumerate(channels)
-    )
+    ]
+    common = with_common_curve(fits, step=levels.step, white_level=levels.white)
+    noise = tuple(channel.widened(bench.doubt) for channel in common)
     profile = Profile(
         method="scene" if chart is None else "chart",
         capture=capture,

@@ -18,6 +18,7 @@ _KNOTS = np.linspace(0, 1, 65) ** 2
 _AMPLITUDES, _LENGTHS, _SCATTERS = (0.003, 0.03, 0.15, 0.8), (0.15, 0.4, 1.0), (0, 0.01, 0.03, 0.1)
 _TINT_LENGTH = 0.8
 _REACH = 0.04  # Of the range: the process is followed this far past the measured levels.
+_SPREAD = 0.015  # Of the range: between the levels of one point's pixels, in a textured scene.
 _CHOICE_ERROR = 0.003  # The law and the stiffness were chosen by the same points.
 _FURTHEST = np.log(3)  # Past the measured levels, the variance changes by at most this factor.
 
@@ -40,7 +41,14 @@ def fit_curve(
     """The curve through points with the relative standard errors `error`."""
     x = level / white
     law = PowerLaw.fit(x, variance, error, white=white, step=step)
-    residual = np.log(variance) + error**2 / 2 - law(x)
+    logarithms = np.log(variance) + error**2 / 2
+    # A point may average over nearby levels, which reads high in a gamma's sharply bent toe.
+    darker, brighter = law(x - _SPREAD), law(x + _SPREAD)
+    bend = np.abs(darker + brighter - 2 * law(x)) * (darker > brighter)
+    if (bend > error).any():
+        error = np.hypot(error, bend)
+        law = PowerLaw.fit(x, variance, error, white=white, step=step)
+    residual = logarithms - law(x)
     choices = list(product(_AMPLITUDES, _LENGTHS, _SCATTERS))
     shapes = {length: _along(x, x, length) for length in _LENGTHS}
     covariances = np.array(

@@ -80,6 +80,20 @@ def test_a_gamma_is_followed_into_shadows_that_the_chart_does_not_reach(gain, re
         assert profile.variance(flat.mean()) == pytest.approx(flat.var(), rel=0.04)
 
 
+@pytest.mark.parametrize(("blue_gain", "light", "error"), [(0.5, 0.01, 0.08), (0.6, 0.4, 0.03)])
+def test_channels_share_a_curve_only_if_they_agree(blue_gain, light, error):
+    """Green and blue are never dark here, so only red can show their shadows."""
+    cameras = [
+        SimulatedCamera(gamma=2.2, gain=g, seed=i) for i, g in enumerate((0.5, 0.5, blue_gain))
+    ]
+    scene = np.linspace((0.002, 0.1, 0.1), 0.8, 12).repeat(16, axis=0) * np.ones((96, 1, 1))
+    profile = nb.calibrate(
+        np.stack([c.frames(scene[..., i], 24) for i, c in enumerate(cameras)], 3)
+    )
+    flat = cameras[2].capture(np.full((400, 400), light))
+    assert profile.variance([flat.mean()] * 3)[2] == pytest.approx(flat.var(), rel=error)
+
+
 def test_a_curve_that_falls_and_rises_is_not_taken_for_a_narrow_range():
     def truth(level):
         return 4 + ((level - 125) / 50) ** 2
@@ -142,6 +156,15 @@ def test_a_few_cells_that_bleach_or_lie_on_an_uneven_sensor(bleaching, offsets, 
     assert profile.is_linear
 
 
+def test_the_line_goes_on_below_a_dim_scene_that_has_no_background():
+    light = 60 * TEXTURE[..., 0] ** 0.5 - 60 * TEXTURE[..., 0].min() ** 0.5
+    rng, shape = np.random.default_rng(0), (2, *light.shape)
+    stack = 100 + 2 * rng.poisson(light / 2, shape) + rng.normal(0, 2, shape)
+    profile = nb.calibrate(np.rint(stack).astype(np.uint16))
+    level = profile.noise[0].measured[0] - 1.5
+    assert profile.variance(level) == pytest.approx(2 * (level - 100) + 4 + 1 / 12, rel=0.1)
+
+
 def test_one_level_gives_its_variance_and_says_that_the_rest_is_a_guess():
     camera = SimulatedCamera(**DEEP)
     profile = nb.calibrate(camera.frames(np.full((128, 128), 0.5), 4))
@@ -195,7 +218,9 @@ def test_a_real_tone_curved_burst(data):
     table = [[channel.variance for channel in profile.patches[i].channels] for i in clean]
     np.testing.assert_allclose(table, variances, rtol=0.1)
     assert profile.depends_on_color
-    assert np.abs(profile.variance(means) / variances - 1).mean() < 0.08
+    errors = np.abs(profile.variance(means) / variances - 1)
+    assert errors.mean() < 0.08
+    assert errors.max() < 0.2
 
 
 @pytest.mark.parametrize("count", [2, 6])

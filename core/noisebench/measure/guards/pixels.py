@@ -8,7 +8,7 @@ from noisebench.image.arrays import BoolArray, FloatArray, IntArray
 from noisebench.measure.accumulate.differences import Differences
 from noisebench.measure.accumulate.sums import Range, Sums
 from noisebench.measure.accumulate.tiles import Tiles
-from noisebench.measure.bins import LEVEL_BINS, bin_mean, level_bins
+from noisebench.measure.bins import LEVEL_BINS, bin_mean, homes, level_bins
 from noisebench.measure.guards.clipping import MOST_LOST, near_a_limit, variance_lost
 from noisebench.measure.guards.likeness import smooth_changes
 from noisebench.measure.guards.shake import calmest, without_shake
@@ -67,6 +67,11 @@ def screen(
     watched = ~(ignored | unlike_noise)[:, None, None]
     frozen = _frozen(variance, sums.freedom, step) & (not levels.is_lossy)
 
+    # Near white, a flat area of one color may be whole although another at its level clips.
+    unclipped = variance_lost(clipped.mean(axis=(2, 3), keepdims=True), local, step) < MOST_LOST / 2
+    unclipped = unclipped & (key > levels.white / 2)
+    unclipped &= np.square(key - key.mean(axis=(2, 3), keepdims=True)) < local
+
     hot, usable = np.zeros((2, *shape), bool)
     weight = np.zeros(shape)
     slope = _slope(level, 2) ** 2 + _slope(level, 3) ** 2 - level_error**2
@@ -76,7 +81,9 @@ def screen(
             continue
         bins = level_bins(key[c], key[c][fair].min(), key[c][fair].max())
         typical = bin_mean(np.sqrt(variance[c]), bins, fair & ~frozen[c]) ** 2
-        clean = (variance_lost(bin_mean(clipped[c], bins, fair), typical, step) <= MOST_LOST)[bins]
+        whole = variance_lost(bin_mean(clipped[c], bins, fair), typical, step) <= MOST_LOST
+        whole &= whole[homes(bins, fair, level[c], variance[c] / sums.frames)]
+        clean = whole[bins] | unclipped[c]
         if memory := sums.bench.frames / sums.frames:
             clean &= ~near_a_limit(key[c], typical[bins], memory, levels.white)
         typical = np.maximum(_without_peaks(typical), step**2 / 4 + 1e-30)[bins]

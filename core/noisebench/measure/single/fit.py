@@ -140,8 +140,8 @@ def line_holds(line: Line, smooth: Smooth, points: Points) -> bool:
     """Whether the curve is no better than the line, by the errors or by enough to matter."""
     on_line, on_curve = line(points.level), smooth.variance
     gap = np.average(np.abs(on_line / on_curve - 1), weights=points.variance / points.error)
-    # No sensor's variance stays level or falls, so then the line gets no benefit of the doubt.
-    least_gap = _CURVE_MIN_GAP if line.slope else 0
+    # A variance that does not rise suggests a gamma, so then the line gets less benefit of doubt.
+    least_gap = _CURVE_MIN_GAP if line.slope else _CURVE_MIN_GAP / 2
     return bool(
         points.misfit(on_line) - points.misfit(on_curve) < _CURVE_EVIDENCE or gap < least_gap
     )

@@ -102,9 +102,10 @@ def test_a_tone_curve_gives_a_curve():
     assert np.abs(relative_errors(profile, image, camera.variance)).mean() < 0.04
 
 
-def test_clipping_at_black_and_white_does_not_bend_the_line():
+@pytest.mark.parametrize("seed", range(4))
+def test_clipping_at_black_and_white_does_not_bend_the_line(seed):
     light = np.tile(np.linspace(-5, 280, 480), (320, 1))
-    noisy = np.random.default_rng(0).normal(light, 8).round().clip(0, 255).astype(np.uint8)
+    noisy = np.random.default_rng(seed).normal(light, 8).round().clip(0, 255).astype(np.uint8)
     assert nb.estimate(noisy).variance([3, 128, 250]) == pytest.approx(64, rel=0.04)
 
 
