@@ -1,6 +1,7 @@
 """Reading and writing users' files so that a failure is explained and loses nothing."""
 
 import os
+import reprlib
 import secrets
 import shutil
 import stat
@@ -15,9 +16,16 @@ StrPath = str | os.PathLike[str]
 MAX_TEXT_BYTES = 16 * 2**20
 
 
+def as_path(path: object) -> Path:
+    """What a caller gave as a path, checked."""
+    if not isinstance(path, str | os.PathLike) or "\0" in str(path):
+        raise NoisebenchError(f"{reprlib.repr(path)} is not a path. Give a string or a `Path`.")
+    return Path(path)
+
+
 def read_text(path: StrPath) -> str:
     """A text file's content, the same with or without Notepad's byte order mark and CRLF."""
-    path = Path(path)
+    path = as_path(path)
     try:
         if path.stat().st_size > MAX_TEXT_BYTES:
             raise NoisebenchError(
@@ -61,7 +69,7 @@ def replacing(path: StrPath) -> Iterator[Path]:
 def filling(folder: StrPath) -> Iterator[Path]:
     """Yield a scratch folder to fill; its files move into `folder` only once all are written."""
     target = Path(folder).resolve()
-    scratch = _scratch(target if target.is_dir() else target.parent)
+    scratch = _scratch(target if os.path.isdir(target) else target.parent)  # noqa: PTH112
     try:
         scratch.mkdir()
         yield scratch
@@ -87,7 +95,7 @@ def write_text(path: StrPath, text: str, *, encoding: str = "utf-8") -> None:
 def check_replaceable(path: StrPath) -> None:
     """A rename heeds no write protection, and would put a file in the place of a device."""
     try:
-        mode = Path(path).stat().st_mode
+        mode = as_path(path).stat().st_mode
     except OSError:
         return  # Nothing is there to lose.
     if not (stat.S_ISREG(mode) and mode & stat.S_IWUSR):

@@ -3,10 +3,12 @@ import signal
 import subprocess
 import sys
 import textwrap
+from functools import partial
 
 import pytest
 
-from noisebench import NoisebenchError
+from noisebench import NoisebenchError, Profile, read_image
+from noisebench.export import export
 from noisebench.files import filling, read_text, replacing, write_text
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and limits")
@@ -102,3 +104,11 @@ def test_a_pipe_is_not_replaced_by_a_file(tmp_path):
     with pytest.raises(NoisebenchError, match="device or pipe"):
         write_text(pipe, "new")
     assert pipe.is_fifo()
+
+
+@pytest.mark.parametrize("wrong", [None, 3, b"a.json", [[1], [1, 2]], "a\0.yml"])
+def test_what_is_no_path_is_refused(wrong):
+    profile = Profile.linear(1, 1, white_level=255, channels=1)
+    for use in (read_image, Profile.load, profile.save, partial(export, profile, format="dng")):
+        with pytest.raises(NoisebenchError, match="is not a path"):
+            use(wrong)

@@ -1,13 +1,12 @@
 """A Profile for other programs, and against limits."""
 
 from collections.abc import Callable
-from pathlib import Path
 
 from noisebench.errors import NoisebenchError
 from noisebench.export.dng import write_dng
 from noisebench.export.opencv_yaml import write_yaml
 from noisebench.export.spreadsheet import write_csv
-from noisebench.files import StrPath
+from noisebench.files import StrPath, as_path
 from noisebench.model.profile import Profile
 
 FORMATS: dict[str, Callable[[Profile, StrPath], None]] = {
@@ -21,7 +20,7 @@ FORMATS: dict[str, Callable[[Profile, StrPath], None]] = {
 
 def export(profile: Profile, path: StrPath, *, format: str | None = None) -> None:
     """Write `profile` in `format`, by default the one that the suffix of `path` names."""
-    name = (format or Path(path).suffix.removeprefix(".")).lower()
+    name = (format or as_path(path).suffix.removeprefix(".")).lower()
     if name not in FORMATS:
         raise NoisebenchError(
             f"Cannot export to {path}: {name!r} is not an export format. "

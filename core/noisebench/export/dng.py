@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from noisebench.errors import NoisebenchError, ProfileError
-from noisebench.files import StrPath, replacing
+from noisebench.files import StrPath, as_path, replacing
 from noisebench.model.profile import Profile
 
 NOISE_PROFILE = 51041
@@ -43,7 +43,7 @@ def write_dng(profile: Profile, path: StrPath) -> None:
     import tifffile
 
     values = noise_profile(profile)
-    if _is_photograph(Path(path)):
+    if _is_photograph(as_path(path)):
         raise NoisebenchError(
             f"{path} is an image, which the export would replace, not tag. Export to a new file."
         )

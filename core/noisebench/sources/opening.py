@@ -5,7 +5,7 @@ from numbers import Integral
 from pathlib import Path
 
 from noisebench.errors import SourceError
-from noisebench.files import StrPath
+from noisebench.files import StrPath, as_path
 from noisebench.image.arrays import Image, as_image
 from noisebench.image.encoding import Encoding, Picture
 from noisebench.sources.base import Source
@@ -52,7 +52,7 @@ def read_picture(
 ) -> Picture:
     """An array, or the one image in a file, with its declared pattern and levels."""
     if isinstance(image, str | os.PathLike):
-        with _open_file(_as_path(image), raw) as source:
+        with _open_file(_typed_path(image), raw) as source:
             frames = iter(source)
             pixels, encoding = next(frames), source.encoding
             if next(frames, None) is not None:
@@ -67,6 +67,7 @@ def read_picture(
 
 def read_image(path: StrPath, *, raw: RawLayout | None = None) -> Image:
     """The image in a file, at its own bit depth: `(H, W)`, or `(H, W, 3)` in RGB order."""
+    as_path(path)  # `read_picture` would take anything else for an array.
     return read_picture(path, raw=raw).pixels
 
 
@@ -86,7 +87,7 @@ def _open(what: StrPath | int, raw: RawLayout | None) -> Source:
         from noisebench.sources.camera.devices import open_camera
 
         return open_camera(str(what))
-    path = _as_path(what)
+    path = _typed_path(what)
     return _open_folder(path, raw) if os.path.isdir(path) else _open_file(path, raw)  # noqa: PTH112
 
 
@@ -95,8 +96,8 @@ def _names_camera(text: str, *, typed: bool) -> bool:
     return (index and not Path(text).exists()) or text.startswith(("/dev/video", "/dev/v4l/"))
 
 
-def _as_path(what: StrPath) -> Path:
-    path = Path(os.path.expanduser(what))  # noqa: PTH111 (Path's raises on "~name")
+def _typed_path(what: StrPath) -> Path:
+    path = Path(os.path.expanduser(as_path(what)))  # noqa: PTH111 (Path's raises on "~name")
     # A mistyped stream address ends up here, and must not be echoed with its password.
     if (safe := redact(str(what))) != str(what) and not os.path.exists(path):  # noqa: PTH110
         raise SourceError(
