@@ -1,5 +1,6 @@
 """Run a job over one image, a folder or a video, on every core, writing all outputs or none."""
 
+import os
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
@@ -21,6 +22,10 @@ from noisebench.sources import (
     write_video,
 )
 from noisebench.sources.ahead import read_ahead
+from noisebench.sources.formats.stored import explained
+
+# Path's own tests raise on a name that is too long.
+# ruff: noqa: PTH112, PTH113
 
 Job = Callable[[Picture], Image]
 Prepare = Callable[[Picture], Job]
@@ -42,7 +47,7 @@ def run(
     estimating: bool,
 ) -> None:
     """`suffix` is that of the files in an output folder. `estimating`: `prepare` reads noise."""
-    if source.is_dir() and not _is_video(output):
+    if os.path.isdir(source) and not _is_video(output):
         _run_folder(source, output, prepare, levels, suffix)
         return
     with open_source(source, **levels) as frames:
@@ -69,7 +74,7 @@ def run(
                     frame_bytes=opening[0].pixels.nbytes,
                 )
                 list(_with_progress(written, frames.length))
-        elif output.is_dir():
+        elif os.path.isdir(output):
             _run_files([source], output, prepare, levels, suffix)
         else:
             write_image(output, next(results))
@@ -104,9 +109,14 @@ def _run_files(
         name = path.stem if stems[path.stem.casefold()] == 1 else path.name
         write_image(scratch / f"{name}{suffix}", result)
 
+    largest = max(map(_file_size, paths))
     with filling(output) as scratch:
-        largest = max(path.stat().st_size for path in paths)
         list(_with_progress(read_ahead(convert, paths, frame_bytes=largest + 1), len(paths)))
+
+
+def _file_size(path: Path) -> int:
+    with explained(path):
+        return path.stat().st_size
 
 
 def _with_progress(items: Iterable[Item], total: int | None) -> Iterator[Item]:
@@ -121,11 +131,12 @@ def _with_progress(items: Iterable[Item], total: int | None) -> Iterator[Item]:
 
 
 def _refuse_single_file(output: Path, name: str) -> None:
-    if output.is_file() or (output.suffix.lower() in IMAGE_SUFFIXES and not output.is_dir()):
+    names_image = output.suffix.lower() in IMAGE_SUFFIXES and not os.path.isdir(output)
+    if names_image or os.path.isfile(output):
         raise NoisebenchError(
             f"{name} holds several images, and {output} can hold one. Name a folder or a video."
         )
 
 
 def _is_video(path: Path) -> bool:
-    return path.suffix.lower() in VIDEO_SUFFIXES and not path.is_dir()
+    return path.suffix.lower() in VIDEO_SUFFIXES and not os.path.isdir(path)

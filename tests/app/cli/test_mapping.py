@@ -1,3 +1,4 @@
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -140,3 +141,14 @@ def test_a_blank_first_frame_does_not_set_a_videos_noise(noisebench):
     write_video("titled.mkv", [np.full_like(FRAMES[0], (16, 16, 80)), *FRAMES], rate=30)
     assert noisebench("edges titled.mkv --method pixel -o out").code == 0
     assert np.mean(nb.read_image("out/titled_000002.png") > 0) < 0.1
+
+
+@pytest.mark.parametrize("command", ["edges {} -o e.png", "edges parts -o {}"])
+def test_a_name_that_is_too_long_is_refused(refusal, command):
+    assert "x" * 300 in refusal(command.format("x" * 300), "--profile", "camera.json")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="links need a privilege")
+def test_a_broken_link_in_a_batch_is_not_blamed_on_the_output(refusal):
+    Path("parts/c.png").symlink_to("gone.png")
+    assert "c.png does not exist" in refusal("edges parts --profile camera.json -o maps")
