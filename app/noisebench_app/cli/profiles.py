@@ -67,8 +67,10 @@ def _write_report(profile: Profile, options: Namespace) -> None:
     from noisebench.sources import read_picture
     from noisebench_app.report import write_report
 
-    picture = read_picture(options.picture, bayer=profile.bayer) if options.picture else None
-    chart = find_chart(picture.pixels, bayer=profile.bayer) if picture else None
+    picture = read_picture(options.picture) if options.picture else None
+    if picture and picture.pixels.ndim == 2:  # A raw camera's report may show an RGB photograph.
+        picture = read_picture(picture, bayer=picture.encoding.bayer or profile.bayer)
+    chart = find_chart(picture.pixels, bayer=picture.encoding.bayer) if picture else None
     verdict = _judge(profile, options)
     write_report(profile, options.output, picture=picture, chart=chart, verdict=verdict)
 

@@ -1,7 +1,10 @@
 from pathlib import Path
 
+import numpy as np
 import pytest
 
+from noisebench.image.channels import MOSAIC
+from noisebench.sources import write_image
 from tests.profiles import stated
 
 
@@ -43,3 +46,10 @@ def test_export_chooses_by_suffix_or_by_name(noisebench, qapp, target, start):
 )
 def test_bad_input_is_refused_with_its_cause(refusal, command, cause):
     assert cause in refusal(command)
+
+
+def test_a_mosaics_report_takes_an_rgb_photograph(noisebench, qapp):
+    noise = tuple(stated().noise[0].replace(name=name) for name in MOSAIC)
+    stated().replace(bayer="RGGB", noise=noise).save("raw.json")
+    write_image("bench.png", np.full((60, 80, 3), (90, 120, 150), np.uint8))
+    assert noisebench("export raw.json --picture bench.png -o out.pdf").code == 0
