@@ -8,7 +8,7 @@ from pathlib import Path
 
 from noisebench.errors import NoisebenchError
 
-DEBIAN_PACKAGES = (
+_DEBIAN_PACKAGES = (
     "libegl1 libgl1 libglib2.0-0 libdbus-1-3 libfontconfig1 fonts-dejavu-core libxkbcommon-x11-0 "
     "libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 libxcb-shape0"
 )
@@ -17,15 +17,13 @@ _FEDORA_PACKAGES = (
     "xcb-util-cursor xcb-util-wm xcb-util-keysyms"
 )
 INSTALL_ADVICE = (
-    f"On Debian or Ubuntu, run:\n  sudo apt-get install {DEBIAN_PACKAGES}\n"
+    f"On Debian or Ubuntu, run:\n  sudo apt-get install {_DEBIAN_PACKAGES}\n"
     f"On Fedora, run:\n  sudo dnf install {_FEDORA_PACKAGES}"
 )
 
 
 def has_display() -> bool:
-    if sys.platform != "linux" or os.environ.get("WAYLAND_DISPLAY") or _platform() != "xcb":
-        return True
-    return bool(os.environ.get("DISPLAY")) and _x_server_answers()
+    return sys.platform != "linux" or _platform() is not None
 
 
 def require_libraries(platform: str | None = None) -> None:
@@ -41,9 +39,16 @@ def require_libraries(platform: str | None = None) -> None:
         raise NoisebenchError(f"Qt lacks a system library ({error}).\n{INSTALL_ADVICE}") from error
 
 
-def _platform() -> str:
-    default = "wayland" if os.environ.get("WAYLAND_DISPLAY") else "xcb"
-    return os.environ.get("QT_QPA_PLATFORM", "").split(":")[0] or default
+def _platform() -> str | None:
+    """The first that has its display, of those that Qt will try: "name[:options];name..."."""
+    entries = (os.environ.get("QT_QPA_PLATFORM") or "wayland;xcb").split(";")
+    return next(filter(_can_show, (entry.partition(":")[0] for entry in entries)), None)
+
+
+def _can_show(platform: str) -> bool:
+    if platform == "xcb":
+        return bool(os.environ.get("DISPLAY")) and _x_server_answers()
+    return not platform.startswith("wayland") or bool(os.environ.get("WAYLAND_DISPLAY"))
 
 
 def _x_server_answers() -> bool:
