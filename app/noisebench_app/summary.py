@@ -109,7 +109,7 @@ def measurement(profile: Profile) -> Table:
 
 def findings(profile: Profile) -> Table:
     rows = [
-        (finding.kind.replace("_", " ").capitalize(), f"{finding.message} {finding.remedy}")
+        (finding.kind.capitalize(), f"{finding.message} {finding.remedy}")
         for finding in profile.findings
     ]
     return Table("Findings", (), rows, () if rows else ["None."])

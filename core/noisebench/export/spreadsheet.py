@@ -36,7 +36,7 @@ def write_csv(profile: Profile, path: StrPath) -> None:
     rows = list(_patch_rows(profile) if profile.patches else _level_rows(profile))
     if not rows:
         raise ProfileError("This profile holds no measured points for a table. Export it as YAML.")
-    labels = [_FORMULA.sub(r"\1'", text) for _, text in profile.labels]
+    labels = [_spell(text) for _, text in profile.labels]
     table = io.StringIO()
     csv.writer(table).writerows([_HEADER, *([*map(_spell, row), *labels] for row in rows)])
     # Without the byte order mark, Excel garbles everything but ASCII.

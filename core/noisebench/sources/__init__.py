@@ -6,7 +6,7 @@ from noisebench.sources.emva import EmvaPoint, EmvaSource
 from noisebench.sources.folder import FolderSource
 from noisebench.sources.formats.dumps import RawLayout
 from noisebench.sources.formats.reader import IMAGE_SUFFIXES, VIDEO_SUFFIXES
-from noisebench.sources.formats.writer import WRITABLE_SUFFIXES, depths, write_image, write_video
+from noisebench.sources.formats.writer import depths, write_image, write_video
 from noisebench.sources.listing import list_images
 from noisebench.sources.opening import open_source, read_image, read_picture
 from noisebench.sources.recording import Recorder
@@ -15,7 +15,6 @@ from noisebench.sources.redaction import redact
 __all__ = [
     "IMAGE_SUFFIXES",
     "VIDEO_SUFFIXES",
-    "WRITABLE_SUFFIXES",
     "Camera",
     "CameraInfo",
     "EmvaPoint",

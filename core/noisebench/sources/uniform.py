@@ -37,7 +37,6 @@ class Uniform:
     """Passes on frames that are like the first, as one channel if the source is `mono`."""
 
     def __init__(self, first: Image, name: str, *, mono: bool) -> None:
-        self.mono = mono
         self._name = name
         self._shape = first.shape[:2] if mono else first.shape
         self._dtype = first.dtype
@@ -49,12 +48,12 @@ class Uniform:
             return image
         mixed = "sizes" if image.shape[:2] != self._shape[:2] else "formats"
         raise SourceError(
-            f"The frames have mixed {mixed}: {name} is {describe(image.shape, image.dtype)}, but "
-            f"{self._name} is {describe(self._shape, self._dtype)}. "
+            f"The frames have mixed {mixed}: {name} is {_describe(image.shape, image.dtype)}, but "
+            f"{self._name} is {_describe(self._shape, self._dtype)}. "
             "Use frames from one camera in one mode."
         )
 
 
-def describe(shape: tuple[int, ...], dtype: np.dtype[np.generic]) -> str:
+def _describe(shape: tuple[int, ...], dtype: np.dtype[np.generic]) -> str:
     depth = "float" if dtype.kind == "f" else f"{8 * dtype.itemsize}-bit"
     return f"{shape[1]}×{shape[0]} {depth} {'RGB' if len(shape) == 3 else 'mono'}"

@@ -25,7 +25,6 @@ _DEPTHS = {
     ".npy": _ANY,
 }
 _VIDEO_DEPTHS = {".mp4": _ANY[:1], ".mov": _ANY[:1], ".mkv": _ANY[:2], ".avi": _ANY[:2]}
-WRITABLE_SUFFIXES = tuple(_DEPTHS)
 
 
 def depths(path: StrPath) -> tuple[str, ...]:
