@@ -101,6 +101,7 @@ class Driver:
         if len(self.bench.shelf.entries) > 1:  # Profiles that pile up would look like a leak.
             commands.remove.trigger()
             self.window.notices.dismiss("removed")
+        yield commands.measure.isEnabled
         before = measuring.result
         commands.measure.trigger()
         job = measuring.job
