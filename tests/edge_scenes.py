@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from noisebench import Chart, Profile, calibrate, read_image
-from noisebench.edges import false_edge_rate, score_edges
+from noisebench.edges import false_edge_count, score_edges
 from tests.simulation import SimulatedCamera, chart_scene
 
 
@@ -130,7 +130,7 @@ def calibrated_ratios(settings, methods, *, frames, tests, size):
     for method in methods:
         scores = [score_edges(image, profile, method=method) for image in images]
         for confidence in CONFIDENCES:
-            rates = [false_edge_rate(score.at(confidence), chart) for score in scores]
+            rates = [np.divide(*false_edge_count(s.at(confidence), chart)) for s in scores]
             yield np.mean(rates) / (1 - confidence)
 
 

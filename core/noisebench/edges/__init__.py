@@ -6,7 +6,6 @@ from noisebench.edges.detect import (
     allowance,
     detect_edges,
     false_edge_count,
-    false_edge_rate,
     is_extrapolated,
     score_edges,
 )
@@ -21,7 +20,6 @@ __all__ = [
     "canny",
     "detect_edges",
     "false_edge_count",
-    "false_edge_rate",
     "is_extrapolated",
     "score_edges",
 ]

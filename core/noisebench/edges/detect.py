@@ -96,12 +96,6 @@ def false_edge_count(edges: Edges, chart: Chart) -> tuple[int, int]:
     return int(marks.sum()), marks.size
 
 
-def false_edge_rate(edges: Edges, chart: Chart) -> float:
-    """The share to set beside 1 − confidence. NaN if no patch is in the image."""
-    marked, flat = false_edge_count(edges, chart)
-    return marked / flat if flat else float("nan")
-
-
 def is_extrapolated(profile: Profile, confidence: float) -> bool:
     """Whether `confidence` lies beyond the false edges that the calibration could count."""
     rate = false_rate(confidence)

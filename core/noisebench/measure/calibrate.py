@@ -62,7 +62,9 @@ def calibrate(
             "Only a camera, stream, video or folder can be recorded. Leave out `record`."
         )
     if isinstance(source, EmvaSource):
-        profile = sensor.calibrate_emva(source, bayer=bayer, white_level=white_level)
+        profile = sensor.calibrate_emva(
+            source, bayer=bayer, black_level=black_level, white_level=white_level
+        )
     else:
         if isinstance(source, Camera):
             source.lock()
@@ -73,7 +75,7 @@ def calibrate(
         calibration = Calibration(encoding, chart=chart, capture=capture)
         with ExitStack() as stack:
             if record is not None and source is not None:
-                frames = _recorded(source, stack.enter_context(Recorder(record, source)))
+                frames = _recorded(source, stack.enter_context(Recorder(record, source, encoding)))
             profile = _run(calibration, frames, source, count, progress)
     if dark is not None:
         profile = sensor.add_dark(profile, dark)

@@ -38,12 +38,13 @@ class Recorder:
     """Writes frames into the new or empty folder `path`, which `open_source` replays.
 
     Each frame is a whole file of its own, so a crash loses only those still being written.
+    `encoding` is noted in place of the source's.
     """
 
-    def __init__(self, path: StrPath, source: Source) -> None:
+    def __init__(self, path: StrPath, source: Source, encoding: Encoding | None = None) -> None:
         self.path, self.frames = Path(path), 0
         self._source, self._dropped_before = source, source.dropped
-        self._encoding, self._capture = source.encoding, source.capture()
+        self._encoding, self._capture = encoding or source.encoding, source.capture()
         if self.path.is_file() or (self.path.is_dir() and list_visible(self.path)):
             raise NoisebenchError(
                 f"Cannot record into {path}: it already holds data. Name a new or empty folder."

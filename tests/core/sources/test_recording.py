@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import tifffile
 
+from noisebench import calibrate
 from noisebench.errors import NoisebenchError
 from noisebench.image.encoding import Encoding
 from noisebench.sources import Recorder, Source, open_source
@@ -101,3 +102,12 @@ def test_a_recording_keeps_the_units_of_its_settings(tmp_path):
         recorder.add(next(iter(camera)))
     with open_source(tmp_path / "run") as replay:
         assert replay.capture().units == {"exposure": "ms", "gain": "dB", "white_balance": "K"}
+
+
+def test_a_recording_keeps_the_levels_that_its_run_was_given(tmp_path):
+    with open_source("demo") as camera:
+        live = calibrate(camera, count=8, black_level=3, white_level=250, record=tmp_path / "run")
+    with open_source(tmp_path / "run") as recording:
+        replayed = calibrate(recording)
+    assert (replayed.black_level, replayed.white_level) == (3, 250)
+    assert replayed.noise == live.noise

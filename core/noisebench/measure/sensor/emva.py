@@ -29,11 +29,12 @@ def calibrate_emva(
     source: EmvaSource,
     *,
     bayer: str | None = None,
+    black_level: float | None = None,
     white_level: float | None = None,
     progress: Progress | None = None,
 ) -> Profile:
     """The photon transfer of the set, with every figure that its points allow."""
-    encoding = source.encoding.override(bayer, None, white_level)
+    encoding = source.encoding.override(bayer, black_level, white_level)
     lit = [point for point in source.points if point.photons is not None]
     if not lit:
         raise MeasurementError(f"{source.name} has no lit points. Add some to the descriptor.")
