@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -20,10 +20,11 @@ from noisebench.model.profile import Profile
 from noisebench_app.plots.curves import AllowancePlot, SnrPlot, SpatialPlot
 from noisebench_app.plots.histogram import HistogramPlot
 from noisebench_app.plots.skellam import ResidualPlot, SkellamPlot
-from noisebench_app.plots.subject import Subject
+from noisebench_app.plots.subject import ProfilePlot, Subject
 from noisebench_app.plots.tables import FigureList, PatchTable
 
 _AXIS_WIDTH = 52
+_TURN_MS = 70
 
 
 class AnalysisPanel(QWidget):
@@ -38,6 +39,9 @@ class AnalysisPanel(QWidget):
         self.histogram, self.table = HistogramPlot(), PatchTable()
         self.spatial, self.allowance, self.snr = SpatialPlot(), AllowancePlot(), SnrPlot()
         self.figures = FigureList()
+        self._waiting: list[ProfilePlot | PatchTable | FigureList] = []
+        self._turn = QTimer(self, singleShot=True, interval=_TURN_MS)
+        self._turn.timeout.connect(self._redraw_next)
         self._channel = QComboBox()
         self._histogram_page = self._lay_out_histogram()
         self.plots, self.details = QTabWidget(), QTabWidget()
@@ -75,7 +79,8 @@ class AnalysisPanel(QWidget):
     def set_title(self, name: str) -> None:
         self.title.setText(name or "No profile in use")
 
-    def set_profile(self, profile: Profile | None) -> None:
+    def set_profile(self, profile: Profile | None, *, in_turns: bool = False) -> None:
+        """`in_turns` redraws one view at a time, so that a live preview runs in between."""
         names = list(profile.channels) if profile else []
         if names != [self._channel.itemText(index) for index in range(self._channel.count())]:
             self._channel.clear()
@@ -85,7 +90,7 @@ class AnalysisPanel(QWidget):
             self.details.setTabEnabled(
                 self.details.indexOf(page), not profile or bool(profile.patches)
             )
-        self._show(profile=profile)
+        self._show(in_turns, profile=profile)
 
     def set_overlays(self, overlays: Mapping[str, Profile]) -> None:
         self._show(overlays=dict(overlays))
@@ -106,11 +111,22 @@ class AnalysisPanel(QWidget):
         self.select_patch(index)
         self.patch_selected.emit(index)
 
-    def _show(self, **changes: Any) -> None:
+    def _show(self, in_turns: bool = False, **changes: Any) -> None:
         self.subject = replace(self.subject, **changes)
         plots = self.skellam, self.residuals, self.histogram, self.spatial, self.allowance, self.snr
-        for view in (*plots, self.table, self.figures):
+        self._waiting = [*plots, self.table, self.figures]
+        if in_turns:
+            self._turn.start()
+        while self._waiting and not in_turns:
+            self._redraw_next()
+
+    def _redraw_next(self) -> None:
+        while self._waiting:
+            view = self._waiting.pop(0)
             view.set_subject(self.subject)
+            if view.isVisible():
+                self._turn.start()
+                return
 
     def _noise_page(self) -> QWidget:
         page = QWidget()

@@ -25,7 +25,8 @@ from noisebench.sources.base import Camera, Source
 MOST_LIVE_FRAMES = 300
 
 _CHECK_EVERY = 16  # Frames. By count, not by time, so that a seeded run stops at the same frame.
-_PROGRESS_PERIOD = 0.25  # Seconds.
+_FIRST_PROGRESS = 0.25  # Seconds.
+_PROGRESS_PERIOD = 0.6  # Just over `_CHECK_EVERY` at 30 fps, so that one snapshot serves both.
 _LEAST_BEFORE_LOSS = 8  # Frames.
 
 
@@ -48,7 +49,7 @@ def calibrate(
     300 frames; `count` sets the number of frames instead. The chart is used if there is one.
     `dark` frames (lens capped) and `flat` ones (even light) add the sensor's figures. `record`
     names a new folder for a source's frames, which replays to the same profile. `progress` is
-    called a few times a second. What cannot be trusted raises a `MeasurementError`.
+    called about twice a second. What cannot be trusted raises a `MeasurementError`.
 
     >>> scene = np.linspace(100, 3000, 128) * np.ones((128, 1))
     >>> frames = np.random.default_rng(0).poisson(scene, (16, 128, 128))
@@ -117,7 +118,7 @@ def _run(
                     progress(snapshot)
                 if may_stop and snapshot.enough:
                     break
-                due = time.monotonic() + _PROGRESS_PERIOD
+                due = time.monotonic() + (_PROGRESS_PERIOD if seen > 1 else _FIRST_PROGRESS)
     except SourceLostError:
         if seen < _LEAST_BEFORE_LOSS:
             raise

@@ -17,7 +17,7 @@ from noisebench_app.gui.views.wording import counted, mismatch, plus_minus, prog
 
 _RATES_PERIOD_S = 0.5
 _RATES_SAMPLES = 5
-_PLOTS_PERIOD_S = 0.6  # While measuring: a redraw takes its time from the previews.
+_PLOTS_PERIOD_S = 0.9  # While measuring: a redraw takes its time from the previews.
 
 
 class Presenter(QObject):
@@ -29,6 +29,7 @@ class Presenter(QObject):
         self._measuring, self._shelf = measuring, shelf
         self._stale = True
         self._profile: Profile | None = None
+        self._previewed: Profile | None = None
         self._plots_due = 0.0
         self._overlays: dict[str, Profile] = {}
         self._counted: Feed | None = None
@@ -143,10 +144,15 @@ class Presenter(QObject):
         window, entry, state = self._window, self._shelf.current, self._sources.state
         provisional = self._measuring.provisional
         profile = provisional or (entry.profile if entry else None)
+        job, snapshot = self._measuring.job, self._measuring.snapshot
         if profile is not self._profile:
             self._profile = profile
-            window.stage.set_profile(profile, provisional=bool(provisional))
             window.inspect_page.show_summary(profile)
+        # The previews do not go blank while a new run has no result yet.
+        starting = job and not profile and not (snapshot and snapshot.refusal)
+        if not starting:
+            self._previewed = profile
+            window.stage.set_profile(profile, provisional=bool(provisional))
         window.panel.set_title(
             "The measurement so far" if provisional else entry.name if entry else ""
         )
@@ -155,8 +161,8 @@ class Presenter(QObject):
             self._overlays = overlays
             window.panel.set_overlays(overlays)
         window.export_page.show_verdict(entry.verdict if entry and not provisional else None)
-        idle = not self._measuring.job
-        window.stage.set_notice(mismatch(state, profile) if state and profile and idle else "")
+        earlier = self._previewed if starting or not job else None
+        window.stage.set_notice(mismatch(state, earlier) if state and earlier else "")
 
     def _show_plots(self) -> None:
         panel, now = self._window.panel, time.monotonic()
@@ -165,7 +171,8 @@ class Presenter(QObject):
             not provisional or now >= self._plots_due
         ):
             self._plots_due = now + _PLOTS_PERIOD_S if provisional else 0.0
-            panel.set_profile(self._profile)
+            state = self._sources.state
+            panel.set_profile(self._profile, in_turns=bool(state and state.live))
 
     def _show_rates(self) -> None:
         feed, now = self._sources.feed, time.monotonic()

@@ -11,7 +11,7 @@ from noisebench_app.gui.stage.look import Look
 from noisebench_app.gui.stage.readout import read_pixel
 from noisebench_app.gui.stage.tiles import Region, Tile
 
-FIGURES_EVERY = 0.4
+FIGURES_EVERY = 0.7
 """Seconds between updates of the numbers beside a running preview: slow enough to read."""
 
 
