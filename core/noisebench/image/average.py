@@ -16,7 +16,7 @@ MIN_OTHERS = 4
 
 _BLOCK = 4
 _BLOCKS = 6000
-_TESTED_EVERY = 5
+_TESTED_ROWS = 1500
 _MAX_EXCESS = 1.5
 
 
@@ -83,8 +83,9 @@ class StillAverage:
         self, frame: Image, variance: Callable[[FloatArray], FloatArray], bayer: Bayer | None
     ) -> float:
         """The frame's mean squared distance from the average, over what noise would make it."""
+        stride = len(frame) // _TESTED_ROWS | 1
         new, total = (
-            np.stack([plane[::_TESTED_EVERY] for plane in planes(_cells(image, bayer), bayer)], -1)
+            np.stack([plane[::stride] for plane in planes(_cells(image, bayer), bayer)], -1)
             for image in (frame, self._sum)
         )
         count = len(self)

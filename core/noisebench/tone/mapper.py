@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, DTypeLike
 from noisebench.errors import NoisebenchError
 from noisebench.files import StrPath
 from noisebench.image.arrays import FloatArray, Image
-from noisebench.image.channels import planes
+from noisebench.image.channels import Bayer, planes
 from noisebench.image.display import demosaic
 from noisebench.image.encoding import Picture
 from noisebench.model.profile import Profile
@@ -56,7 +56,8 @@ def tone_map(
     >>> tone_map(np.uint8([[0, 32, 255]]), profile, Gamma(3), compensation="none")
     array([[  0, 128, 255]], dtype=uint8)
     """
-    mapper = ToneMapper(profile, curve, compensation=compensation, prior=prior)
+    kind = _PlainMapper if compensation == "none" and not denoise else ToneMapper
+    mapper = kind(profile, curve, compensation=compensation, prior=prior)
     return mapper.map(image, denoise=denoise, dtype=dtype, bayer=bayer)
 
 
@@ -135,10 +136,7 @@ class ToneMapper:
         if denoise not in (False, True, "nlm"):
             raise NoisebenchError(f'{denoise!r} is not a denoiser. Use True, False or "nlm".')
         scale = Scale.of(pixels, black, white, self._profile.step)
-        if self._scene is None or self._scene.scale != scale:
-            self._scene = Scene(self._profile, scale)
-        self._scene.add(pixels, bayer)
-        self._posteriors = []
+        self._observe(pixels, bayer, scale)
 
         # OpenCV demosaics and filters integers only.
         through_integers = wanted.kind == "f" and (bayer or denoise == "nlm")
@@ -169,6 +167,12 @@ class ToneMapper:
             for name, posterior in zip(self._profile.channels, self._infer(), strict=True)
         )
 
+    def _observe(self, pixels: Image, bayer: Bayer | None, scale: Scale) -> None:
+        if self._scene is None or self._scene.scale != scale:
+            self._scene = Scene(self._profile, scale)
+        self._scene.add(pixels, bayer)
+        self._posteriors = []
+
     def _tables(self, scale: Scale) -> FloatArray:
         if self._compensation == "none":
             return np.tile(tabulate(self._curve, scale.x), (len(self._profile.noise), 1))
@@ -188,3 +192,8 @@ class ToneMapper:
                     prior = given_prior(likelihood, scene.scale, self._histograms[channel], counts)
                 self._posteriors.append(Posterior(likelihood, prior, plain))
         return self._posteriors
+
+
+class _PlainMapper(ToneMapper):
+    def _observe(self, pixels: Image, bayer: Bayer | None, scale: Scale) -> None:
+        """The curve alone does not depend on the scene."""

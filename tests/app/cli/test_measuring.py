@@ -170,6 +170,7 @@ def test_an_interrupt_keeps_what_was_measured(noisebench, rescued, monkeypatch):
 
     monkeypatch.setattr(DemoCamera, "__iter__", until_interrupted)
     monkeypatch.setattr("noisebench.measure.calibrate._PROGRESS_PERIOD", 0)
+    monkeypatch.setattr("noisebench.measure.calibrate._FIRST_PROGRESS", 0)
     assert noisebench("calibrate demo -o camera.json").code == 130
     assert not Path("camera.json").exists()
     (profile,) = rescued()

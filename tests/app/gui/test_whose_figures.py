@@ -1,5 +1,7 @@
 """Figures on screen are never taken for those of another camera."""
 
+import threading
+
 import numpy as np
 from PySide6.QtCore import Qt
 
@@ -47,6 +49,28 @@ def test_a_reset_or_a_failed_dark_step_keeps_the_profile_in_use(user, webcam):
     user.wait(lambda: "measurement" in user.window.notices.messages)
     assert user.profile is measured
     assert user.window.steps.progress_text.text() != "Refused"
+
+
+def test_a_preview_keeps_its_profile_until_a_new_run_has_a_result(user, folder, tmp_path):
+    stage = user.window.stage
+    user.open(folder)
+    earlier = user.measure()
+    stage.bar.tabs.actions()[stage.pages.index(stage.edges)].trigger()
+    np.save(tmp_path / "frozen.npy", [FRAMES[0]] * 6)
+    user.open(tmp_path / "frozen.npy")
+    user.wait(lambda: stage.edges.preview)
+
+    release = threading.Event()
+    user.bench.background.run_job(release.wait, None)  # The run waits behind this.
+    user.press("F5")
+    user.wait(lambda: not user.shelf.current)
+    preview, notice = stage.edges.preview, stage.bar.notice.text()
+    release.set()
+    assert preview.scene.profile is earlier
+    assert "is of burst" in notice
+
+    user.read("identical")
+    assert stage.edges.preview is None
 
 
 def test_a_noiseless_image_gets_rounding_alone_and_says_so(user, tmp_path):

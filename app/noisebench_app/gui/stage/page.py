@@ -94,7 +94,7 @@ class Page(QWidget, Generic[Shown]):
         self.drawn.emit()
 
     def _say_preparing(self) -> None:
-        self.canvas.show_message("Preparing the preview…", "The first time takes a few seconds.")
+        self.canvas.show_message("Preparing the preview…", "The first time may take half a minute.")
 
     def _explain(self, error: Exception) -> None:
         if isinstance(error, ProfileError):
