@@ -77,7 +77,13 @@ class AnalysisPanel(QWidget):
             view.patch_selected.connect(self._pick)
 
     def set_title(self, name: str) -> None:
-        self.title.setText(name or "No profile in use")
+        """A new title also undoes any zoom, which could leave another profile out of view."""
+        title = name or "No profile in use"
+        if title != self.title.text():
+            self.title.setText(title)
+            for plot in (self.skellam, self.histogram, self.spatial, self.allowance, self.snr):
+                plot.reset_zoom()
+            self.residuals.view.enableAutoRange(y=True)  # Its levels follow the plot above.
 
     def set_profile(self, profile: Profile | None, *, in_turns: bool = False) -> None:
         """`in_turns` redraws one view at a time, so that a live preview runs in between."""

@@ -60,6 +60,20 @@ def test_a_point_with_no_weight_does_not_squash_the_plots(panel):
     assert panel.residuals.view.viewRange()[1][1] < 100
 
 
+def test_a_zoom_lasts_through_updates_but_does_not_hide_the_next_profile(panel):
+    whole = panel.skellam.view.viewRange()
+    panel.skellam.view.setRange(xRange=(900, 901), yRange=(900, 901), padding=0)
+    panel.set_title("")
+    panel.set_profile(measured(seed=1))
+    panel.grab()
+    assert panel.skellam.view.viewRange() == [[900, 901], [900, 901]]
+    panel.set_title("another")
+    panel.set_profile(measured())
+    panel.grab()
+    for shown, expected in zip(panel.skellam.view.viewRange(), whole, strict=True):
+        assert shown == pytest.approx(expected, abs=2)
+
+
 def test_a_clipped_patch_is_named_so_and_given_no_allowance(panel):
     def texts():
         items = panel.histogram.scene().items()
