@@ -116,3 +116,14 @@ def test_labels_a_verdict_and_the_exports(user, folder, tmp_path):
     # The next unit has the same operator, but not the same serial number.
     user.measure()
     assert (user.profile.labels.operator, user.profile.labels.serial_number) == ("<b>x", "")
+
+
+def test_a_refused_check_is_not_shown_over_the_next_profile(user, folder, tmp_path):
+    user.open(folder)
+    user.measure()
+    nb.Profile.linear(0.25, 1, white_level=1023, channels=1).save(tmp_path / "golden.json")
+    user.press("F9")
+    user.answer(tmp_path / "golden.json")
+    user.read("golden")
+    user.measure()
+    assert "golden" not in user.notices

@@ -84,6 +84,7 @@ class Shelf(QObject):
     def select(self, entry: Entry | None) -> None:
         self.flush()
         self.current = entry
+        self._window.notices.dismiss("check")  # It would seem to speak of this profile.
         self.selected.emit()
         self.show_labels()
         self.refresh()
