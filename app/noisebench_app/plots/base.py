@@ -275,10 +275,16 @@ class Plot(pg.PlotWidget):
         self.addAction(action)
 
     def _ask_to_save(self) -> None:
-        path, _ = QFileDialog.getSaveFileName(self, "Save plot", "plot.png", "PNG image (*.png)")
+        dialog = QFileDialog(self, "Save plot", "plot.png", "PNG image (*.png)")
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setDefaultSuffix("png")
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.fileSelected.connect(self._save_or_explain)
+        dialog.open()
+
+    def _save_or_explain(self, path: str) -> None:
         try:
-            if path:
-                self.save(path)
+            self.save(path)
         except NoisebenchError as error:
             box = QMessageBox(QMessageBox.Icon.Warning, "Save plot", str(error), parent=self)
             box.setTextFormat(Qt.TextFormat.PlainText)

@@ -1,7 +1,7 @@
 import pytest
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QImage
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
 
 import noisebench as nb
 from noisebench_app.plots.panel import AnalysisPanel
@@ -114,3 +114,11 @@ def test_a_plot_is_copied_and_saved_at_twice_its_size(panel, tmp_path):
     panel.skellam.save(tmp_path / "plot.png")
     saved = QImage(str(tmp_path / "plot.png"))
     assert saved.size() == QApplication.clipboard().image().size() == 2 * panel.skellam.size()
+
+
+def test_a_plot_named_with_no_suffix_is_saved_as_png(panel, qtbot, tmp_path):
+    next(action for action in panel.skellam.actions() if "Save" in action.text()).trigger()
+    name = panel.findChild(QFileDialog).findChild(QLineEdit)
+    name.setText(str(tmp_path / "noise"))
+    qtbot.keyClick(name, Qt.Key.Key_Return)
+    assert not QImage(str(tmp_path / "noise.png")).isNull()
