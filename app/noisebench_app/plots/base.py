@@ -137,7 +137,8 @@ class Plot(pg.PlotWidget):
         size: int = 7,
         filled: bool = True,
     ) -> None:
-        pen, brush = (None, color) if filled else (color, None)
+        outline = pg.mkPen(color, width=self.devicePixelRatioF())
+        pen, brush = (None, color) if filled else (outline, None)
         item = self._next(pg.ScatterPlotItem)
         item.setData(x=x, y=y, symbol=symbol, size=size, pen=pen, brush=brush, antialias=True)
         item.setZValue(1)
@@ -228,7 +229,6 @@ class Plot(pg.PlotWidget):
             self.getAxis(name).setPen(self.muted)
             self.getAxis(name).setTextPen(self.muted)
             self.getAxis(name).setLabel(title, color=self.ink)
-            self.getAxis(name).showLabel(bool(title))
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)

@@ -35,7 +35,7 @@ class AnalysisPanel(QWidget):
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self.subject = Subject()
-        self.skellam, self.residuals = SkellamPlot(x_label=""), ResidualPlot()
+        self.skellam, self.residuals = SkellamPlot(), ResidualPlot()
         self.histogram, self.table = HistogramPlot(), PatchTable()
         self.spatial, self.allowance, self.snr = SpatialPlot(), AllowancePlot(), SnrPlot()
         self.figures = FigureList()

@@ -16,6 +16,7 @@ from noisebench_app.plots.subject import ProfilePlot, level_axis
 
 _REACH = 12  # Pixels within which the pointer is on a marker.
 _WEIGHTLESS = 5  # Times the fitted variance: the error of a point that tells nothing.
+_HEADROOM = 1.15  # Keeps what is drawn clear of the legend.
 _OVERLAY_COLORS = ("#a371f7", "#e08a1e", "#16a5b5", "#db61a2", "#8a8a8a")
 
 
@@ -90,8 +91,8 @@ class _PatchPlot(ProfilePlot):
 class SkellamPlot(_PatchPlot):
     """μ1 and μ2 of each patch against its level, with the fitted model and its 95% band."""
 
-    def __init__(self, x_label: str = "Level (DN)") -> None:
-        super().__init__(x_label, "Skellam μ (DN²)")
+    def __init__(self) -> None:
+        super().__init__("Level (DN)", "Skellam μ (DN²)")
 
     def draw(self, profile: Profile) -> None:
         levels = level_axis(profile)
@@ -107,7 +108,8 @@ class SkellamPlot(_PatchPlot):
             self.markers(x, y, *self._point_style(profile, index), 3 if profile.patches else 6)
             self._draw_patches(profile, index, ceiling=2 * fitted.max())
         self.channel_lines(profile, levels, fitted)
-        self.keep_in_view(levels[0], 0, 1.1 * fitted.max())
+        highest = max([fitted.max(), *(spot.y for spot in self._spots)])
+        self.keep_in_view(levels[0], 0, _HEADROOM * highest)
         self._ring_selection()
         keys = channel_keys(profile.channels)
         if profile.patches:
@@ -149,6 +151,7 @@ class SkellamPlot(_PatchPlot):
             lines = other.variance(other.gray(levels)).T
             for line, style in zip(lines, cycle((SOLID, DASHED, DOTTED))):
                 self.line(levels, line, color, style, 1)
+            self.keep_in_view(levels[0], 0, _HEADROOM * lines.max())
             keys.append(("━", color, name))
         return keys
 
