@@ -199,3 +199,6 @@ class Window(QMainWindow):
             for section in sections:
                 menu.addSeparator()
                 menu.addActions(section)
+        for action in self.menu_actions():
+            if action.isCheckable():
+                action.setIconVisibleInMenu(False)  # An icon would hide the check mark.
