@@ -33,7 +33,8 @@ def detail_plots(profile: Profile, width: int, height: int) -> Iterator[tuple[st
     if (patch := Subject(profile, patch_index=_MID_GRAY_PATCH).patch) and patch.pixels:
         histogram = HistogramPlot()
         histogram.channel = min(1, len(profile.noise) - 1)
-        title = f"Differences between frames, {profile.channels[histogram.channel]}"
+        channel, confidence = profile.channels[histogram.channel], histogram.subject.confidence
+        title = f"Differences between frames, {channel}, at {confidence:.0%} confidence"
         yield title, _draw(histogram, profile, width, height)
     if profile.spatial and profile.spatial.ratios:
         yield "Noise between pixels", _draw(SpatialPlot(), profile, width, height)

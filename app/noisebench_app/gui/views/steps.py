@@ -45,7 +45,9 @@ class StepBar(QFrame):
 
         self.progress_text = parts.ElidedText()
         self.progress_text.setToolTip(
-            parts.tip("How well the variance is known, at 95% confidence.")
+            parts.tip(
+                "How well the variance is known at its least certain level, at 95% confidence."
+            )
         )
         self._bar = QProgressBar(textVisible=False)
         self.measure = parts.button(commands.measure)
