@@ -23,6 +23,16 @@ from noisebench import __version__
 from noisebench_app.gui.places import Places
 from noisebench_app.gui.views import dialogs
 
+# These are in no menu: they go to the part of the window that has the focus.
+_FOCUS_KEYS = (
+    ("Arrows", "Image: pan"),
+    ("1 to 4, arrows", "Image: move a corner of the chart"),
+    ("PgUp, PgDown", "Image: another patch, or move the divider"),
+    ("Ctrl+C", "Plot or table: copy"),
+    ("S", "Plot: save"),
+    ("Home", "Plot: show everything"),
+)
+
 
 def show_about(parent: QWidget, places: Places) -> None:
     facts = {
@@ -60,11 +70,11 @@ def show_shortcuts(parent: QWidget, actions: Iterable[QAction]) -> None:
     buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
     buttons.rejected.connect(dialog.reject)
     browser = QTextBrowser()
-    browser.setHtml(_table(rows))
+    browser.setHtml(_table([*rows, *_FOCUS_KEYS]))
     layout = QVBoxLayout(dialog)
     layout.addWidget(browser)
     layout.addWidget(buttons)
-    dialog.resize(420, parent.height() * 3 // 4)
+    dialog.resize(480, parent.height() * 3 // 4)
     dialogs.show(dialog)
 
 
