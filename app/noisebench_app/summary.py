@@ -84,6 +84,8 @@ def measurement(profile: Profile) -> Table:
         (capture.dropped, "dropped"),
     ]
     black = "not measured" if profile.black_level is None else f"{profile.black_level:.5g}"
+    if profile.black_level is not None and not any(f.black_level_dn for f in profile.sensor):
+        black += " (declared)"
     inferred = " (inferred)" if profile.white_level_inferred else ""
     steps = f", in steps of {profile.step:g}" if profile.step > 1 else ""
     layout = (

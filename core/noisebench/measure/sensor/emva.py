@@ -10,7 +10,7 @@ from noisebench.errors import MeasurementError
 from noisebench.image.arrays import FloatArray, Image
 from noisebench.image.channels import channel_names, planes
 from noisebench.image.encoding import Encoding, infer_step, infer_white
-from noisebench.measure.precision import precision
+from noisebench.measure.precision import misfit, precision
 from noisebench.measure.sensor.dark import is_clipped, with_black_level, with_dark
 from noisebench.measure.sensor.figures import with_sensor_figures
 from noisebench.measure.sensor.flat import FlatField
@@ -71,7 +71,8 @@ def calibrate_emva(
         sensor=tuple(sensor),
     )
     profile = with_black_level(profile)
-    return with_sensor_figures(profile.replace(precision=precision(profile)))
+    # The standard prescribes the line, also where the sensor bends away from it.
+    return with_sensor_figures(profile.replace(precision=max(precision(profile), misfit(profile))))
 
 
 @dataclass

@@ -21,6 +21,15 @@ def test_the_reference_set_gives_its_published_figures(data):
     assert figures.prnu.value == pytest.approx(0.00433, rel=0.05)
 
 
+def test_the_stated_precision_covers_a_real_sensors_bend(data, tmp_path):
+    profile = measured(data / "emva-ccd" / "EMVA1288_Data.txt")
+    pair = (data / "emva-ccd").rglob("b_006_*")
+    first, second = (cv2.imread(path, cv2.IMREAD_UNCHANGED).astype(float) for path in pair)
+    miss = 1 - profile.variance(first.mean()) / (np.var(first - second) / 2)
+    assert 0.02 < miss < profile.precision + 0.001
+    assert measured(Sensor().emva_set(tmp_path)).precision < 0.015
+
+
 @pytest.mark.parametrize("shift", [0, 4])
 def test_a_whole_set_gives_every_figure(tmp_path, shift):
     (figures,) = measured(Sensor(shift=shift).emva_set(tmp_path)).sensor
