@@ -19,7 +19,8 @@ from noisebench_app.gui.engine import state
 _RATE = 30
 _LEAST_SOURCE_FPS, _LEAST_PREVIEW_FPS = 29.5, 25
 _SLIDER_S, _STALL_S = 0.05, 0.1
-_SECONDS_EACH, _LONGEST_RUN_S = 2, 4
+_SECONDS_EACH, _LONGEST_RUN_S = 4, 4
+_PLOTTING_S = 0.25  # A result's plots are part of the load.
 _SLIDER_MOVES = (1, 1, 1, 1, -1, -1, -1, -1)
 _DEMO_MODES = {"Demo camera": None, "Demo camera, 1080p": Mode(1920, 1080, "RGB 8-bit")}
 
@@ -151,6 +152,7 @@ def _watch(report, name, previews, driver):
         dropped = -feed.dropped
         while (seconds := time.perf_counter() - start) < _SECONDS_EACH:
             dropped += yield from driver.measure(_LONGEST_RUN_S)
+            yield from driver.wait(_PLOTTING_S)
         dropped += feed.dropped
         # One frame may be on its way as the clock stops.
         keeps_up = (feed.frames - frames + 1) / seconds >= _LEAST_SOURCE_FPS
