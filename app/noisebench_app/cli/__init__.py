@@ -1,5 +1,7 @@
 """The command line. Exit codes: 0 done, 1 a check failed, 2 bad input or an untrusted result."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -18,6 +20,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     options = parse(sys.argv[1:] if arguments is None else arguments)
     module, function = options.run.split(".")
+    if arguments is None and module != "launch":
+        _spare_full_collections()
     try:
         # Importing only the command that runs keeps the others' libraries out of its start-up.
         return int(getattr(import_module(f"{__name__}.{module}"), function)(options) or 0)
@@ -32,3 +36,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except BrokenPipeError:  # As in `noisebench show ... | head`.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
+
+
+def _spare_full_collections() -> None:
+    """Walking numba's objects, as it loads and again at exit, is a third of a short command."""
+    young, middle, _ = gc.get_threshold()
+    gc.set_threshold(young, middle, 1000)
+    atexit.register(gc.freeze)

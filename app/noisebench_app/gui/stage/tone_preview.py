@@ -1,7 +1,7 @@
 """A frame through the plain and the compensated tone curve, and what the compensation gains."""
 
 from collections import deque
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from time import monotonic
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -77,15 +77,16 @@ class ToneRenderer:
         last = self._last if self._last and self._last.settings == settings else None
         self._last = None  # A failure below leaves nothing half done to be reused.
         still = last is not None and last.scene.picture is scene.picture
-        same_test = last is not None and last.scene.confidence == scene.confidence
-        if last and same_test and not still and monotonic() < self._figures_due:
-            self._map(scene, settings, last.figures.prior)
-            figures = last.figures
+        if last and not still and monotonic() < self._figures_due:
+            mapper = self._map(scene, settings, last.figures.prior)
+            figures, lagging = last.figures, True
+            if last.scene.confidence != scene.confidence:
+                figures = replace(figures, responses=mapper.response(scene.confidence))
         else:
             mapped = last and still and not last.lagging and last.scene.profile is scene.profile
-            figures = self._map_and_measure(scene, settings, mapped=bool(mapped))
+            figures, lagging = self._map_and_measure(scene, settings, mapped=bool(mapped)), False
             self._figures_due = monotonic() + FIGURES_EVERY
-        images, lagging = self._images, last is not None and figures is last.figures
+        images = self._images
         tiles = tuple(Tile(to_display(region.mean(each), Encoding()), region) for each in images)
         self._last = TonePreview(
             scene, tiles, lambda: images[0], settings, figures, lagging=lagging
