@@ -12,6 +12,7 @@ from noisebench.edges.base import Edges, EdgeScore, false_rate
 from noisebench.errors import NoisebenchError
 from noisebench.files import StrPath
 from noisebench.image.arrays import FloatArray, Image
+from noisebench.image.channels import Bayer
 from noisebench.image.encoding import Picture
 from noisebench.model.profile import Profile
 from noisebench.sources import read_picture
@@ -49,7 +50,11 @@ def detect_edges(
     array([0, 0, 0, 8, 0, 0, 0, 0])
     """
     false_rate(confidence)
-    return score_edges(image, profile, method=method, bayer=bayer).at(confidence)
+    _check(method, profile)
+    pixels, pattern, white = _prepared(image, profile, bayer)
+    if method == "pixel" and not pattern:
+        return pixel.detect(pixels, profile, white, confidence)
+    return _SCORES[method](pixels, profile, pattern, white).at(confidence)
 
 
 def score_edges(
@@ -61,17 +66,8 @@ def score_edges(
 ) -> EdgeScore:
     """The part of `detect_edges` that does not depend on the confidence."""
     _check(method, profile)
-    picture = read_picture(image, bayer=bayer)
-    pixels = picture.pixels
-    pattern, black, white = profile.fit_to(picture)
-    if min(pixels.shape[:2]) < (least := MIN_SIDE * (2 if pattern else 1)):
-        raise NoisebenchError(
-            f"An image of {pixels.shape[1]}×{pixels.shape[0]} pixels is too small to have edges. "
-            f"Use one of at least {least}×{least}."
-        )
-    if pixels.dtype.kind == "f" and not np.isfinite(pixels).all():
-        pixels = np.nan_to_num(pixels, nan=black, neginf=black, posinf=white)
-    return _SCORES[method](pixels, profile, pattern, float(white))
+    pixels, pattern, white = _prepared(image, profile, bayer)
+    return _SCORES[method](pixels, profile, pattern, white)
 
 
 def allowance(
@@ -112,3 +108,20 @@ def _check(method: str, profile: Profile) -> None:
             f"Edges need a Profile, not {type(profile).__name__}. "
             "Get one from `calibrate`, `estimate` or `Profile.load`."
         )
+
+
+def _prepared(
+    image: Image | Picture | StrPath, profile: Profile, bayer: str | None
+) -> tuple[Image, Bayer | None, float]:
+    """Finite pixels, their pattern and their white level."""
+    picture = read_picture(image, bayer=bayer)
+    pixels = picture.pixels
+    pattern, black, white = profile.fit_to(picture)
+    if min(pixels.shape[:2]) < (least := MIN_SIDE * (2 if pattern else 1)):
+        raise NoisebenchError(
+            f"An image of {pixels.shape[1]}×{pixels.shape[0]} pixels is too small to have edges. "
+            f"Use one of at least {least}×{least}."
+        )
+    if pixels.dtype.kind == "f" and not np.isfinite(pixels).all():
+        pixels = np.nan_to_num(pixels, nan=black, neginf=black, posinf=white)
+    return pixels, pattern, float(white)

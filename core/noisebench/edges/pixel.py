@@ -14,9 +14,12 @@ from noisebench.edges.base import Edges, EdgeScore, Reading, false_rate
 from noisebench.edges.differences import edges_over, score_map
 from noisebench.edges.rows import Pixels, distance, load_row, new_rows
 from noisebench.edges.table import Table, look_up, spatial_variance, tabulate
+from noisebench.edges.thinning import thin_rows
 from noisebench.image.arrays import FloatArray, Image
-from noisebench.kernels import kernel
+from noisebench.kernels import in_bands, kernel
 from noisebench.model.profile import Profile
+
+_STRIP = 48  # Rows.
 
 
 @dataclass(eq=False)
@@ -49,6 +52,26 @@ class PixelScore(EdgeScore):
             )
             for channel, dx, dy, weight in zip(channels, across, down, weights, strict=True)
         }
+
+
+def detect(image: Image, profile: Profile, white: float, confidence: float) -> Edges:
+    """`PixelScore.at` for mono or RGB, a strip at a time: the scores never leave the cache."""
+    pixels, table, height = Pixels.of(image), _weights(profile, white), len(image)
+    limit, step = np.float32(threshold(profile, false_rate(confidence))), np.float32(profile.step)
+    ridges, significant = np.empty(image.shape[:2], np.uint8), np.empty(image.shape[:2], bool)
+
+    def band(start: int, stop: int) -> None:
+        scores = np.empty((_STRIP + 4, image.shape[1]), np.float32)
+        scored = max(start - 2, 0)
+        for top in range(start, stop, _STRIP):
+            bottom = min(top + _STRIP, stop)
+            needed = min(bottom + 1, height)
+            _score_rows(step, pixels, *table, scores, scored, needed)
+            thin_rows(scores, limit, limit, np.float32(1), 0, ridges, significant, top, bottom)
+            scored = needed
+
+    in_bands(band, height)
+    return Edges(ridges.view(bool), significant)
 
 
 def allowance(profile: Profile, levels: FloatArray, rate: float) -> FloatArray:
@@ -111,7 +134,8 @@ def _score_rows(
     start: int,
     stop: int,
 ) -> None:
-    height, width = scores.shape
+    """Row y goes to `scores[y % len(scores)]`."""
+    _, height, width, _ = pixels.values.shape
     channels, blocks = len(pixels.channels), (width + 1) // 2
     rows = new_rows(4, channels, width, pixels.values.dtype)
     sums = new_rows(1, 1, width, pixels.number)[0, 0]
@@ -127,7 +151,8 @@ def _score_rows(
             _block_levels(rows, top, c, sums, levels[c, :blocks])
         look_up(table, white, levels, index, weights, True)
         for y in range(top, min(top + 2, height)):
-            up, row, down, out = rows[(y - 1) % 4], rows[y % 4], rows[(y + 1) % 4], scores[y]
+            up, row, down = rows[(y - 1) % 4], rows[y % 4], rows[(y + 1) % 4]
+            out = scores[y % len(scores)]
             for x in range(width):
                 best, across = np.float32(0), True
                 for c in range(channels):

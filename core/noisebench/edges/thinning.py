@@ -26,12 +26,12 @@ def thin(
         ridges[:border] = ridges[-border:] = ridges[:, :border] = ridges[:, -border:] = 0
     above = np.empty(scores.shape, bool)
     inputs = scores, np.float32(ridge), np.float32(significant), np.float32(top), border
-    in_bands(lambda start, stop: _thin(*inputs, ridges, above, start, stop), len(scores))
+    in_bands(lambda start, stop: thin_rows(*inputs, ridges, above, start, stop), len(scores))
     return ridges, above
 
 
 @kernel
-def _thin(
+def thin_rows(
     scores: FloatArray,
     ridge: np.float32,
     significant: np.float32,
@@ -42,13 +42,14 @@ def _thin(
     start: int,
     stop: int,
 ) -> None:
-    height, width = scores.shape
+    """Row y is `scores[y % len(scores)]`, so the scores may pass through a few rows."""
+    (height, width), held = above.shape, len(scores)
     outside = np.zeros(width, np.float32)
     padded = np.zeros(width + 2, np.float32)
     for y in range(start, stop):
-        up = scores[y - 1] if y > 0 else outside
-        down = scores[y + 1] if y + 1 < height else outside
-        row, ridge_row, above_row = scores[y], ridges[y + border, border:], above[y]
+        up = scores[(y - 1) % held] if y > 0 else outside
+        down = scores[(y + 1) % held] if y + 1 < height else outside
+        row, ridge_row, above_row = scores[y % held], ridges[y + border, border:], above[y]
         for x in range(width):
             padded[x + 1] = abs(row[x])
             above_row[x] = abs(row[x]) > significant

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import noisebench as nb
-from noisebench.edges import allowance, is_extrapolated
+from noisebench.edges import allowance, is_extrapolated, score_edges
 from tests.edge_scenes import CAMERAS, burst_ratios, calibrated_ratios
 from tests.simulation import SimulatedCamera
 
@@ -53,3 +53,14 @@ def test_the_allowance_keeps_rising_beyond_the_samples():
     assert limits[-1] < 3 * limits[0]
     assert not is_extrapolated(profile, 0.99)
     assert is_extrapolated(profile, 0.999999)
+
+
+@pytest.mark.parametrize("height", [5, 48, 49, 50, 98, 99, 194, 195, 203])
+def test_strips_give_the_edges_of_the_whole_score_map(height):
+    image = np.random.default_rng(height).normal(100, 6, (height, 37, 3)).astype(np.uint8)
+    profile = nb.Profile.linear(0, 20, white_level=255, channels=3)
+    whole = score_edges(image, profile, method="pixel").at(0.9)
+    strips = nb.detect_edges(image, profile, method="pixel", confidence=0.9)
+    assert 0.1 < whole.significant.mean() < 0.9
+    assert np.array_equal(strips.mask, whole.mask)
+    assert np.array_equal(strips.significant, whole.significant)
