@@ -11,10 +11,11 @@ import pyqtgraph as pg
 from numpy.typing import ArrayLike
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QAction, QColor, QImage, QKeySequence, QMouseEvent, QPainter, QPalette
-from PySide6.QtWidgets import QApplication, QFileDialog, QGraphicsPathItem, QMessageBox
+from PySide6.QtWidgets import QApplication, QGraphicsPathItem, QMessageBox
 
 from noisebench.errors import NoisebenchError
 from noisebench.files import StrPath, replacing
+from noisebench_app import dialogs
 
 SOLID, DASHED, DOTTED = Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine
 
@@ -275,14 +276,10 @@ class Plot(pg.PlotWidget):
         self.addAction(action)
 
     def _ask_to_save(self) -> None:
-        dialog = QFileDialog(self, "Save plot", "plot.png", "PNG image (*.png)")
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setDefaultSuffix("png")
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.fileSelected.connect(self._save_or_explain)
-        dialog.open()
+        kinds = {"PNG image (*.png)": ".png"}
+        dialogs.save_file(self, "Save plot", "plot", kinds, self._save_or_explain)
 
-    def _save_or_explain(self, path: str) -> None:
+    def _save_or_explain(self, path: StrPath) -> None:
         try:
             self.save(path)
         except NoisebenchError as error:

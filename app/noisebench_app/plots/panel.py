@@ -25,6 +25,7 @@ from noisebench_app.plots.tables import FigureList, PatchTable
 
 _AXIS_WIDTH = 52
 _TURN_MS = 70
+_View = ProfilePlot | PatchTable | FigureList
 
 
 class AnalysisPanel(QWidget):
@@ -39,7 +40,7 @@ class AnalysisPanel(QWidget):
         self.histogram, self.table = HistogramPlot(), PatchTable()
         self.spatial, self.allowance, self.snr = SpatialPlot(), AllowancePlot(), SnrPlot()
         self.figures = FigureList()
-        self._waiting: list[ProfilePlot | PatchTable | FigureList] = []
+        self._waiting: list[_View] = []
         self._turn = QTimer(self, singleShot=True, interval=_TURN_MS)
         self._turn.timeout.connect(self._redraw_next)
         self._channel = QComboBox()
@@ -120,11 +121,14 @@ class AnalysisPanel(QWidget):
     def _show(self, in_turns: bool = False, **changes: Any) -> None:
         self.subject = replace(self.subject, **changes)
         plots = self.skellam, self.residuals, self.histogram, self.spatial, self.allowance, self.snr
-        self._waiting = [*plots, self.table, self.figures]
+        views: list[_View] = [*plots, self.table, self.figures]
         if in_turns:
+            self._waiting = views
             self._turn.start()
-        while self._waiting and not in_turns:
-            self._redraw_next()
+        else:
+            self._waiting = []
+            for view in views:
+                view.set_subject(self.subject)
 
     def _redraw_next(self) -> None:
         while self._waiting:

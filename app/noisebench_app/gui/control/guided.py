@@ -10,6 +10,7 @@ from PySide6.QtCore import QObject
 from noisebench.errors import NoisebenchError
 from noisebench.model.profile import Profile
 from noisebench.sources.base import Camera, Control, Source
+from noisebench_app import dialogs
 from noisebench_app.gui.control.aiming import Aiming
 from noisebench_app.gui.control.background import Background
 from noisebench_app.gui.control.measuring import Measuring
@@ -17,7 +18,6 @@ from noisebench_app.gui.control.shelf import Entry, Shelf, name_of
 from noisebench_app.gui.control.sources import Sources
 from noisebench_app.gui.engine.job import Job
 from noisebench_app.gui.engine.state import Request
-from noisebench_app.gui.views import dialogs
 from noisebench_app.gui.views.window import Window
 
 _MAX_STEPS = 32

@@ -14,10 +14,10 @@ from noisebench.errors import NoisebenchError
 from noisebench.export import FORMATS, export
 from noisebench.export.check import Verdict, check_limits, check_reference
 from noisebench.model.profile import Profile
+from noisebench_app import dialogs
 from noisebench_app.gui.control.background import Background
 from noisebench_app.gui.control.shelf import Entry, Shelf
 from noisebench_app.gui.control.sources import Sources
-from noisebench_app.gui.views import dialogs
 from noisebench_app.gui.views.window import Window
 from noisebench_app.gui.views.wording import counted
 

@@ -13,6 +13,7 @@ from noisebench.errors import MeasurementError, NoisebenchError
 from noisebench.image.encoding import Picture
 from noisebench.model.profile import Profile
 from noisebench.sources import EmvaSource
+from noisebench_app import dialogs
 from noisebench_app.gui.control.aiming import Aiming
 from noisebench_app.gui.control.autosave import UNFINISHED, Autosave
 from noisebench_app.gui.control.background import Background
@@ -21,7 +22,6 @@ from noisebench_app.gui.control.sources import Sources
 from noisebench_app.gui.engine.job import Job
 from noisebench_app.gui.engine.state import SourceState
 from noisebench_app.gui.engine.thumbnail import thumbnail
-from noisebench_app.gui.views import dialogs
 from noisebench_app.gui.views.window import Window
 
 if TYPE_CHECKING:

@@ -29,7 +29,6 @@ class Presenter(QObject):
         self._measuring, self._shelf = measuring, shelf
         self._stale = True
         self._profile: Profile | None = None
-        self._previewed: Profile | None = None
         self._plots_due = 0.0
         self._overlays: dict[str, Profile] = {}
         self._counted: Feed | None = None
@@ -151,7 +150,6 @@ class Presenter(QObject):
         # The previews do not go blank while a new run has no result yet.
         starting = job and not profile and not (snapshot and snapshot.refusal)
         if not starting:
-            self._previewed = profile
             window.stage.set_profile(profile, provisional=bool(provisional))
         window.panel.set_title(
             "The measurement so far" if provisional else entry.name if entry else ""
@@ -161,7 +159,7 @@ class Presenter(QObject):
             self._overlays = overlays
             window.panel.set_overlays(overlays)
         window.export_page.show_verdict(entry.verdict if entry and not provisional else None)
-        earlier = self._previewed if starting or not job else None
+        earlier = window.stage.profile if starting or not job else None
         window.stage.set_notice(mismatch(state, earlier) if state and earlier else "")
 
     def _show_plots(self) -> None:

@@ -14,10 +14,10 @@ from noisebench.errors import NoisebenchError
 from noisebench.image.encoding import Picture
 from noisebench.sources import CameraInfo, list_cameras, redact
 from noisebench.sources.demo import DemoCamera
+from noisebench_app import dialogs
 from noisebench_app.gui.control.background import Background
 from noisebench_app.gui.engine.feed import Feed
 from noisebench_app.gui.engine.state import Request, SourceState
-from noisebench_app.gui.views import dialogs
 from noisebench_app.gui.views.window import Window
 
 _RECENT_LIMIT = 8

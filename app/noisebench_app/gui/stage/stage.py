@@ -79,6 +79,10 @@ class Stage(QWidget):
         return self.pages[self._stack.currentIndex()]
 
     @property
+    def profile(self) -> Profile | None:
+        return self._profile
+
+    @property
     def confidence(self) -> float:
         return self.confidence_bar.value
 

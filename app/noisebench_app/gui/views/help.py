@@ -20,8 +20,8 @@ from PySide6.QtWidgets import (
 )
 
 from noisebench import __version__
+from noisebench_app import dialogs
 from noisebench_app.gui.places import Places
-from noisebench_app.gui.views import dialogs
 
 # These are in no menu: they go to the part of the window that has the focus.
 _FOCUS_KEYS = (
